@@ -1,0 +1,1 @@
+"""Tables, similarities, F-beta, scorers and statistics: pure computation."""

@@ -1,0 +1,198 @@
+"""The kernel behind utility and scorer: precision and recall between all pairs of tables.
+
+Equations 4 to 6 of Yoshida et al., rearranged. Samples repeat each other, so the work is done on the
+distinct elements: find each one's best match in each table, and a matrix product with the tables'
+incidence matrix gives every mean at once. For U distinct elements out of T, that is O(UT).
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+
+from metrics.errors import require
+from metrics.similarity import Array, ExactMatch, Indices, Similarity
+from metrics.table import COMPONENTS, Table
+
+MAX_COMPARISONS = 50_000_000_000
+"""Distinct elements times all elements. Thirty-two tables of 200 by 30 cells need a seventh of it."""
+_BLOCK = 1 << 17  # array entries worked on at a time: small enough to stay in the processor's cache
+_WHOLE = 1 << 24  # the largest string matrix that is held whole
+
+
+def precision_recall(
+    hypotheses: Sequence[Table], references: Sequence[Table], similarity: Similarity
+) -> tuple[Array, Array]:
+    """Two arrays indexed by component, hypothesis and reference. Empty against empty is 1."""
+    kind = references[0].kind
+    components = COMPONENTS[kind]
+    precision, recall = np.empty((2, len(components), len(hypotheses), len(references)))
+    parts = {"row": (0,), "col": (1,), "cell": (0, 1, 2) if kind == "matrix" else (0, 2)}
+    left = _elements(hypotheses)
+    right = left if references is hypotheses else _elements(references)
+    for index, component in enumerate(components):
+        ids = numbering() if isinstance(similarity, ExactMatch) else None
+        hyp = Sets(left[component], ids)
+        ref = hyp if right is left else Sets(right[component], ids)
+        if ids is not None:
+            forward = backward = _overlaps(hyp, ref)
+        else:
+            forward, backward = _soft_overlaps(hyp, ref, parts[component], similarity)
+        np.divide(forward, np.maximum(hyp.sizes, 1)[:, None], out=precision[index])
+        np.divide(backward, np.maximum(ref.sizes, 1), out=recall[index])
+        if hyp.shortest == ref.shortest == 0:
+            both_empty = np.outer(hyp.sizes == 0, ref.sizes == 0)
+            precision[index][both_empty] = recall[index][both_empty] = 1
+    return precision, recall
+
+
+def f_beta(precision: Array, recall: Array, beta: float = 1) -> Array:
+    denominator = np.maximum(beta**2 * precision + recall, np.finfo(np.float64).tiny)
+    return (1 + beta**2) * precision * recall / denominator
+
+
+def strings(tables: Iterable[Table]) -> Iterator[str]:
+    """Every string that matching these tables may compare."""
+    for table in tables:
+        yield from table.rows
+        yield from table.columns
+        yield from (cell[2] for cell in table.cells)
+
+
+def numbering() -> defaultdict[Any, int]:
+    """A mapping that gives each new key the next number."""
+    return defaultdict(count().__next__)
+
+
+def numbered(items: Iterable[Hashable], ids: defaultdict[Any, int], length: int) -> Indices:
+    return np.fromiter(map(ids.__getitem__, items), np.intp, length)
+
+
+class Sets:
+    """One set per table, as numbers into the distinct elements."""
+
+    def __init__(self, sets: Sequence[Sequence[Hashable]], ids: defaultdict[Any, int] | None = None) -> None:
+        lengths = list(map(len, sets))
+        self.ids = numbering() if ids is None else ids
+        self.shortest, self.longest = min(lengths), max(lengths)
+        self.sizes = np.array(lengths)
+        self.members = numbered(chain.from_iterable(sets), self.ids, sum(lengths))
+        self.owners = np.arange(len(sets)).repeat(self.sizes)
+
+    def incidence(self, start: int = 0, stop: int | None = None) -> Array:
+        """Which table has which of the elements numbered from `start` to `stop`."""
+        stop = len(self.ids) if stop is None else min(stop, len(self.ids))
+        owners, members = self.owners, self.members
+        if stop - start < len(self.ids):
+            inside = (members >= start) & (members < stop)
+            owners, members = owners[inside], members[inside] - start
+        matrix = np.zeros((len(self.sizes), stop - start))
+        matrix[owners, members] = 1
+        return matrix
+
+    @cached_property
+    def padded(self) -> Indices:
+        """The members as a rectangle, a column per table. The filling points past the last element."""
+        rectangle = np.full((len(self.sizes), self.longest), len(self.ids))
+        rectangle[np.arange(self.longest) < self.sizes[:, None]] = self.members
+        return rectangle.T
+
+
+def _elements(tables: Sequence[Table]) -> dict[str, list[Any]]:
+    kept = [_NOTHING if table.is_empty else table for table in tables]
+    return {"row": [t.rows for t in kept], "col": [t.columns for t in kept], "cell": [t.cells for t in kept]}
+
+
+_NOTHING = Table()
+
+
+def _overlaps(hyp: Sets, ref: Sets) -> Array:
+    width = max(1, _WHOLE // 4 // (len(hyp.sizes) + len(ref.sizes)))
+    total: Any = 0.0
+    for start in range(0, len(hyp.ids), width):
+        left = hyp.incidence(start, start + width)
+        total += left @ (left if ref is hyp else ref.incidence(start, start + width)).T
+    return np.asarray(total)
+
+
+class _Part:
+    """The strings at one position of the distinct elements, such as the cells' values."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        ids = numbering()
+        self.ids = numbered(texts, ids, len(texts))
+        self.strings: list[str] = list(ids)
+
+
+def _parts(sets: Sets, positions: tuple[int, ...]) -> list[_Part]:
+    by_position = list(zip(*sets.ids, strict=True)) if len(positions) > 1 else {positions[0]: list(sets.ids)}
+    return [_Part(by_position[position]) for position in positions]
+
+
+Lookup = Callable[[Indices], Array]
+"""From some strings of one side, their similarities: a row per string of the other side."""
+
+
+def _lookups(hyp: _Part, ref: _Part, position: int, similarity: Similarity) -> tuple[Lookup, Lookup]:
+    if len(hyp.strings) * len(ref.strings) <= _WHOLE:
+        whole = similarity.remembered(position).compare(hyp.strings, ref.strings)
+        return lambda ids: whole.take(ids, axis=0).T.copy(), lambda ids: whole.take(ids, axis=1)
+    return (
+        lambda ids: similarity.compare([hyp.strings[i] for i in ids], ref.strings).T.copy(),
+        lambda ids: similarity.compare(hyp.strings, [ref.strings[i] for i in ids]),
+    )
+
+
+def _soft_overlaps(
+    hyp: Sets, ref: Sets, positions: tuple[int, ...], similarity: Similarity
+) -> tuple[Array, Array]:
+    """Sums of best matches: over each hypothesis's elements, and over each reference's."""
+    if not (hyp.ids and ref.ids):
+        return np.zeros(()), np.zeros(())
+    comparisons = max(len(hyp.ids) * len(ref.members), len(ref.ids) * len(hyp.members))
+    require(
+        comparisons <= MAX_COMPARISONS,
+        f"{len(hyp.ids):,} distinct cells are too many to compare by {similarity.name}: use em or a smaller n",
+    )
+    hyp_parts = _parts(hyp, positions)
+    ref_parts = hyp_parts if ref is hyp else _parts(ref, positions)
+    forward, backward = zip(
+        *(_lookups(*part, similarity) for part in zip(hyp_parts, ref_parts, positions, strict=True)),
+        strict=True,
+    )
+    return (
+        _summed_best(hyp, hyp_parts, ref, ref_parts, forward),
+        _summed_best(ref, ref_parts, hyp, hyp_parts, backward).T,
+    )
+
+
+def _summed_best(
+    own: Sets, own_parts: list[_Part], other: Sets, other_parts: list[_Part], lookups: Sequence[Lookup]
+) -> Array:
+    """For each pair of tables, the sum over the own table's elements of their best match in the other."""
+    tables, distinct = len(other.sizes), len(own.ids)
+    width = max(64, _BLOCK // max(len(other.ids), tables))
+    span = max(width, _WHOLE // 8 // max(tables, len(own.sizes)))
+    total: Any = 0.0
+    for first in range(0, distinct, span):
+        last = min(first + span, distinct)
+        best = np.zeros((tables, last - first))
+        for start in range(first, last, width):
+            stop = min(start + width, last)
+            similarities = np.empty((len(other.ids) + 1, stop - start))
+            similarities[-1] = 0
+            for number, (mine, theirs, lookup) in enumerate(zip(own_parts, other_parts, lookups, strict=True)):
+                if number == 0:
+                    lookup(mine.ids[start:stop]).take(theirs.ids, axis=0, out=similarities[:-1], mode="clip")
+                else:
+                    similarities[:-1] *= lookup(mine.ids[start:stop]).take(theirs.ids, axis=0)
+            into = best[:, start - first : stop - first]
+            depth = max(1, _BLOCK // 2 // into.size)
+            for top in range(0, other.longest, depth):
+                gathered = similarities.take(other.padded[top : top + depth], axis=0)
+                np.maximum(into, gathered.max(axis=0) if depth > 1 else gathered[0], out=into)
+        total += own.incidence(first, last) @ best.T
+    return np.asarray(total)

@@ -1,0 +1,73 @@
+"""Scorers give each example's scores; `metrics.statistics` aggregates them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from typing import Protocol
+
+import numpy as np
+
+from metrics.alignment import Align, pair_with_gold
+from metrics.bert import BertScore
+from metrics.errors import require
+from metrics.matching import f_beta, precision_recall
+from metrics.similarity import ChrF, ExactMatch, Similarity
+from metrics.table import COMPONENTS, Kind, Table
+
+
+class Scorer(Protocol):
+    @property
+    def signature(self) -> str:
+        """Whatever determines the scores. Runs are comparable only when this is equal."""
+
+    def __call__(self, predicted: Sequence[Table], gold: Sequence[Table]) -> dict[str, float]: ...
+
+
+class F1Scorer:
+    """Precision, recall and F1 per gold table, from 0 to 100, as Wu et al. (2022) define them."""
+
+    def __init__(
+        self,
+        similarities: Sequence[str] = ("em", "chrf"),
+        align: Align = "chrf",
+        drop_empty: bool = False,
+        known: Mapping[str, Similarity] | None = None,
+    ) -> None:
+        """`similarities` picks from `known`. `drop_empty` leaves out rows and columns without values."""
+        known = known or {kind.name: kind() for kind in (ExactMatch, ChrF, BertScore)}
+        require(similarities, "similarities must name at least one")
+        for name in similarities:
+            require(name in known, f"similarities: {name!r} is not one of {', '.join(known)}")
+        self._named = {name: known[name] for name in known if name in similarities}
+        self.similarities = tuple(self._named.values())
+        self.align, self.drop_empty = align, drop_empty
+
+    @cached_property
+    def signature(self) -> str:
+        similarities = "+".join(similarity.signature for similarity in self.similarities)
+        return f"f1 {similarities} align={self.align} drop_empty={str(self.drop_empty).lower()}"
+
+    def __call__(self, predicted: Sequence[Table], gold: Sequence[Table]) -> dict[str, float]:
+        if self.drop_empty:
+            predicted, gold = ([table.with_cells(table.cells) for table in side] for side in (predicted, gold))
+        scores: dict[str, float] = {}
+        for reference, position in zip(gold, pair_with_gold(predicted, gold, self.align), strict=True):
+            if reference.is_empty:
+                continue
+            for name, similarity in self._named.items():
+                keys = _keys(reference.name, reference.kind, name)
+                if position is None:
+                    scores.update(dict.fromkeys(keys, 0.0))
+                    continue
+                precision, recall = precision_recall([predicted[position]], [reference], similarity)
+                values = 100 * np.concatenate([precision, recall, f_beta(precision, recall)], axis=1)
+                scores.update(zip(keys, values.ravel().tolist(), strict=True))
+        return scores
+
+
+@cache
+def _keys(table: str, kind: Kind, similarity: str) -> list[str]:
+    return [
+        f"{table.lower() or 'table'}/{component}/{similarity}/{measure}"
+        for component in COMPONENTS[kind]
+        for measure in ("precision", "recall", "f1")
+    ]

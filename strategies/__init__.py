@@ -1,0 +1,1 @@
+"""Generators, selectors, prompts, and reading tables out of responses."""

@@ -1,0 +1,1 @@
+"""Generators turn a text into raw responses."""

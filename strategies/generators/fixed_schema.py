@@ -1,0 +1,49 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from metrics.errors import require
+from metrics.table import Table
+from strategies.generators.single_call import SingleCall
+from strategies.model import Prompt
+from strategies.reading.grid import Grid
+from strategies.schema import Schema
+from strategies.schema_file import load_schema
+from strategies.task import Brief
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedSchema(SingleCall):
+    """Fill the tables of a user's schema, through structured output where the model has it."""
+
+    schema: str
+    """A YAML file or a JSON Schema."""
+    packaged = "fixed_schema"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _ = self.table_schema
+
+    @cached_property
+    def table_schema(self) -> Schema:
+        return load_schema(self.schema)
+
+    def prompt(self, brief: Brief) -> Prompt:
+        require(brief.task.kind == "matrix", "generator=fixed_schema makes matrices, but this dataset has records")
+        schema = self.table_schema
+        skeleton = {table.name: [{field.name: "..." for field in table.fields}] for table in schema.tables}
+        messages = self._template.messages(brief, schema=schema, skeleton=skeleton, as_rows=self._as_rows)
+        return Prompt(messages, schema=schema.json_schema())
+
+    def _as_rows(self, gold: Sequence[Table]) -> dict[str, Any]:
+        """A worked example's answer."""
+        conformed = self.table_schema.conform([Grid(table.name, table.lines()) for table in gold]) or ()
+        lines = {table.name: table.lines()[1:] for table in conformed}
+        return {
+            table.name: [
+                {field.name: value or None for field, value in zip(table.fields, line[not table.key :], strict=True)}
+                for line in lines.get(table.name, [])
+            ]
+            for table in self.table_schema.tables
+        }

@@ -1,0 +1,104 @@
+"""Recorded responses in place of a model."""
+
+from array import array
+from codecs import BOM_UTF8
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from metrics.errors import InputError, require
+from strategies.generators.base import Generator
+from strategies.model import Model, Sample
+from strategies.schema import Schema
+from strategies.schema_file import load_schema
+from strategies.task import Brief
+from strategies.text_files import read_lines
+
+FORMAT = 1
+
+
+class _Line(msgspec.Struct):
+    id: int | str
+    response: str | None
+    model: str | None = None
+    logprob: float | None = None
+    tokens: int | None = None
+    finish_reason: str | None = None
+    prompt_tokens: int | None = None
+    cost: float | None = None
+    format: object = FORMAT
+    uses_gold: object = False
+
+
+_DECODER = msgspec.json.Decoder(_Line, strict=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay(Generator):
+    """Reads JSON Lines, or a file with one output a line, whose ids are the line numbers from 0."""
+
+    path: str
+    schema: str | None = None
+    """Check the tables against this schema, as `fixed_schema` does."""
+
+    @cached_property
+    def table_schema(self) -> Schema | None:
+        return load_schema(self.schema) if self.schema else None
+
+    @cached_property
+    def recording(self) -> "Recording":
+        return Recording(Path(self.path))
+
+    async def __call__(self, brief: Brief, model: Model, indices: Sequence[int]) -> list[Sample]:
+        return self.recording.samples(brief.example.id, indices)
+
+
+class Recording:
+    """Checks every line at once, then keeps only where each example's lines start."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._offsets: dict[str, array[int]] = {}
+        self.has_logprobs, self.used_gold = True, False
+        first = next((line.strip() for line in read_lines(path) if line.strip()), "")
+        self._is_json = first.startswith("{") or path.suffix.lower() in (".jsonl", ".json", ".ndjson")
+        offset = 0
+        with path.open("rb") as lines:
+            for number, raw in enumerate(lines):
+                if raw.removeprefix(BOM_UTF8).strip() or not self._is_json:
+                    line = self._decode(raw, number)
+                    self._offsets.setdefault(str(line.id), array("q")).append(offset)
+                    self.has_logprobs &= line.logprob is not None or line.finish_reason not in (None, "stop")
+                    self.used_gold |= line.uses_gold is True
+                offset += len(raw)
+        require(self._offsets, f"{path} holds no responses")
+
+    @property
+    def ids(self) -> Collection[str]:
+        return self._offsets.keys()
+
+    def count(self, example_id: int | str) -> int:
+        return len(self._offsets[str(example_id)])
+
+    def samples(self, example_id: int | str, indices: Sequence[int]) -> list[Sample]:
+        offsets, samples = self._offsets[str(example_id)], []
+        with self._path.open("rb", buffering=1 << 16) as lines:
+            for index in indices:
+                lines.seek(offsets[index])
+                line = self._decode(lines.readline(), 0)
+                known = line.model, line.logprob, line.tokens, line.finish_reason, line.prompt_tokens, line.cost
+                samples.append(Sample(line.response or "", *known))
+        return samples
+
+    def _decode(self, raw: bytes, number: int) -> _Line:
+        try:
+            raw = raw.removeprefix(BOM_UTF8)
+            line = _DECODER.decode(raw) if self._is_json else _Line(number, raw.decode().strip())
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{self._path}, line {number + 1}: {error}") from error
+        if isinstance(line.format, int) and line.format > FORMAT:
+            raise InputError(f"{self._path}, line {number + 1}: written by a later release of table-harness")
+        return line

@@ -1,0 +1,46 @@
+"""Generators that make one call with one template."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from strategies.generators.base import Generator
+from strategies.model import Model, Prompt, Sample
+from strategies.prompts import Template
+from strategies.task import Brief
+
+
+@dataclass(frozen=True, kw_only=True)
+class SingleCall(Generator):
+    template: str | None = None
+    """A Jinja file to use in place of the packaged prompt."""
+    packaged: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _ = self._template  # a bad file is an error now, not at the first call
+
+    @cached_property
+    def _template(self) -> Template:
+        return Template(self.packaged, self.template)
+
+    def prompt(self, brief: Brief) -> Prompt:
+        return Prompt(self._template.messages(brief, blank=self.blank))
+
+    async def __call__(self, brief: Brief, model: Model, indices: Sequence[int]) -> list[Sample]:
+        prompt = self.prompt(brief)
+        self._template.require_text(prompt.messages, brief)
+        return await model.sample(prompt, indices)
+
+
+class Direct(SingleCall):
+    """One plain request for the tables: the baseline."""
+
+    packaged = "direct"
+
+
+class MapAndMakeUnified(SingleCall):
+    """Statements, schema and tables in one response (Ahuja et al. 2025), as TableMBR samples them."""
+
+    packaged = "mm_u"

@@ -1,0 +1,61 @@
+"""The little that a generator needs from a model."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+Failure = Literal["cut_off", "refused", "too_long", "unreadable"]
+
+PENDING = "pending"
+"""The finish reason of a sample that is still to buy."""
+PLANNED = "planned"
+"""The finish reason of a dry run's stand-in."""
+TOO_LONG = "too_long"
+FAILED_STEP = "failed_step"
+
+_FAILURES: dict[str, Failure] = {
+    "length": "cut_off",
+    "max_tokens": "cut_off",
+    "abort": "cut_off",
+    "content_filter": "refused",
+    "refusal": "refused",
+    "safety": "refused",
+    TOO_LONG: "too_long",
+    FAILED_STEP: "unreadable",
+}
+
+
+class Prompt(Struct, frozen=True):
+    messages: list[dict[str, str]]
+    json: bool = False
+    """Ask for the model's JSON mode."""
+    schema: dict[str, Any] | None = None
+    """A JSON Schema for the answer, enforced where the model can."""
+
+
+class Sample(Struct, frozen=True, omit_defaults=True):
+    """One response. None always means unknown."""
+
+    response: str
+    model: str | None = None
+    """The model that answered, which may not be the one asked for."""
+    logprob: float | None = None
+    tokens: int | None = None
+    finish_reason: str | None = None
+    prompt_tokens: int | None = None
+    """A call's prompt is booked on its first sample."""
+    cost: float | None = None
+    sent: dict[str, Any] | None = None
+    """The sampling settings of the call."""
+    steps: tuple[str, ...] = ()
+    """What the earlier calls of a chain answered."""
+
+    @property
+    def failure(self) -> Failure | None:
+        return _FAILURES.get(self.finish_reason.lower()) if self.finish_reason else None
+
+
+class Model(Protocol):
+    async def sample(self, prompt: Prompt, indices: Sequence[int]) -> list[Sample]:
+        """One sample per index. The same prompt and index always give the same sample."""

@@ -1,0 +1,75 @@
+"""Prompts are Jinja templates.
+
+A template with the blocks `instructions`, `question` and `answer` becomes a chat: a system message,
+a question and an answer for each worked example, and the real question. Any other is one message.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from metrics.errors import InputError, require
+from strategies.prompts import worked
+from strategies.task import Brief, Example
+from strategies.text_files import read_text
+
+# Sandboxed, because templates get passed around.
+_ENVIRONMENT = SandboxedEnvironment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.filters |= worked.FILTERS | {"json": lambda value: json.dumps(value, ensure_ascii=False)}
+
+
+@cache
+def _compile(source: str) -> jinja2.Template:
+    return _ENVIRONMENT.from_string(source)
+
+
+class Template:
+    def __init__(self, name: str, path: str | None = None) -> None:
+        """The packaged template `name`, or the user's own at `path`."""
+        self._place = path or name
+        source = read_text(Path(path) if path else Path(__file__).with_name(f"{name}.jinja"))
+        try:
+            self._template = _compile(source)
+        except jinja2.TemplateSyntaxError as error:
+            raise InputError(f"{self._place}, line {error.lineno}: {error.message}") from error
+
+    def messages(self, brief: Brief, given: Any = None, **settings: Any) -> list[dict[str, str]]:
+        """`given` is what earlier steps found; in a worked example the template derives it from `gold`."""
+        task = brief.task
+        shared = {"description": task.description, "kind": task.kind, "tally": task.tally, **settings}
+        asked = shared | {"text": brief.example.text, "given": given, "gold": None, "examples": brief.shots}
+
+        def about(shot: Example) -> dict[str, Any]:
+            gold = [table for table in shot.gold or () if not table.is_empty]
+            return asked | {"text": shot.text, "given": None, "gold": gold}
+
+        try:
+            if "question" not in self._template.blocks:
+                turns = [("user", self._template.render(asked))]
+            else:
+                turns = [("system", self._block("instructions", asked))]
+                for shot in map(about, brief.shots):
+                    turns += [("user", self._block("question", shot)), ("assistant", self._block("answer", shot))]
+                turns.append(("user", self._block("question", asked)))
+        except (jinja2.TemplateError, TypeError) as error:
+            raise InputError(f"{self._place}: {error}") from error
+        return [{"role": role, "content": content.strip()} for role, content in turns]
+
+    def require_text(self, messages: list[dict[str, str]], brief: Brief) -> None:
+        """A prompt without the text would be paid for and useless."""
+        shown = brief.example.text.strip() in messages[-1]["content"]
+        require(shown, f"{self._place} must show the text with {{{{ text }}}}")
+
+    def _block(self, name: str, variables: dict[str, Any]) -> str:
+        require(name in self._template.blocks, f"{self._place} has no block called {name}")
+        return "".join(self._template.blocks[name](self._template.new_context(variables)))

@@ -1,0 +1,86 @@
+"""Find and parse the JSON in a response. Numbers stay strings, as written."""
+
+import json
+import re
+from typing import Any
+
+MAX_DEPTH = 32
+_MAX_REPAIRED = 100_000  # characters; the repair library is slow on more
+_START = re.compile(r"""\{\s*(?:["'}]|//|\w[\w ]{0,60}:)|\[\s*[\[{\]]""")
+_STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![\w"])'(?:[^'\\\n]|\\.)*+'(?!\w)"""
+_TOKEN = re.compile(rf"{_STRING}|([\[\]{{}}])")
+_BARE_NUMBER = re.compile(rf"{_STRING}|(?<=:)\s*([-+]?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|[-+$€£.]?\d[^\s,\]}}\"]*)(?=\s*[,}}\n])|(?<=[\[,])\s*(-?\d[\d.]*)(?=\s*[,\]])")
+
+
+class Repeated(list[Any]):
+    """The values of a key that an object has more than once."""
+
+
+def json_values(text: str) -> list[Any] | None:
+    """Each top-level JSON value in order. None if the last one is cut off, or one is nested too deep."""
+    values: list[Any] = []
+    position = 0
+    while opening := _START.search(text, position):
+        end = _end_of_value(text, opening.start())
+        if end is None:
+            return None
+        if (value := _parse(text[opening.start() : end])) is not None:
+            values.append(value)
+        position = end
+    return values
+
+
+def _end_of_value(text: str, start: int) -> int | None:
+    depth = 0
+    for token in _TOKEN.finditer(text, start):
+        if bracket := token[1]:
+            depth += 1 if bracket in "[{" else -1
+            if depth == 0:
+                return token.end()
+            if depth > MAX_DEPTH:
+                break
+    return None
+
+
+def _parse(span: str) -> Any:
+    try:
+        return _loads(span)
+    except ValueError:
+        if len(span) > _MAX_REPAIRED:
+            return None
+    from json_repair import repair_json
+
+    # Quoted first, or the repair would turn 007 into 7 and 1.50 into 1.5.
+    quoted = _BARE_NUMBER.sub(lambda m: f' "{m[1] or m[2]}"' if m[1] or m[2] else m[0], span)
+    try:
+        return _loads(quoted)
+    except ValueError:
+        pass
+    try:
+        return _loads(str(repair_json(quoted, ensure_ascii=False, skip_json_loads=True, strict=True)))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _loads(text: str) -> Any:
+    return json.loads(
+        text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_object, strict=False
+    )
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for raw_key, value in pairs:
+        key = valid_text(raw_key)
+        if key not in merged:
+            merged[key] = value
+        elif isinstance(merged[key], Repeated):
+            merged[key].append(value)
+        else:
+            merged[key] = Repeated([merged[key], value])
+    return merged
+
+
+def valid_text(text: str) -> str:
+    """Trimmed, and without the lone surrogates that a JSON escape can make but no file can hold."""
+    return text.strip().encode(errors="replace").decode()

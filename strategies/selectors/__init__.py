@@ -1,0 +1,1 @@
+"""Selectors turn the candidates for one table into a prediction."""

@@ -1,0 +1,39 @@
+"""What a generator is asked to do."""
+
+from dataclasses import dataclass
+
+from metrics.table import Kind, Table
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    id: int | str
+    text: str
+    gold: tuple[Table, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One table with fixed headers, whose cells count events."""
+
+    name: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    """What all examples of a dataset have in common."""
+
+    kind: Kind = "matrix"
+    description: str = ""
+    tally: Tally | None = None
+
+
+@dataclass(frozen=True)
+class Brief:
+    example: Example
+    """Without its gold, unless the generator declares `uses_gold`."""
+    task: Task
+    shots: tuple[Example, ...] = ()
+    """Worked examples, from another split."""
