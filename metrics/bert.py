@@ -25,7 +25,10 @@ class BertScore(Similarity):
     name = "bert"
 
     def __init__(
-        self, model: str = "google-bert/bert-base-uncased", layer: int | None = None, baseline: float | None = None
+        self,
+        model: str = "google-bert/bert-base-uncased",
+        layer: int | None = None,
+        baseline: float | None = None,
     ) -> None:
         """`layer` and `baseline` default to those that bert-score publishes for the model."""
         require(layer is None or layer > 0, "layer must be at least 1")

@@ -184,7 +184,9 @@ def _summed_best(
             stop = min(start + width, last)
             similarities = np.empty((len(other.ids) + 1, stop - start))
             similarities[-1] = 0
-            for number, (mine, theirs, lookup) in enumerate(zip(own_parts, other_parts, lookups, strict=True)):
+            for number, (mine, theirs, lookup) in enumerate(
+                zip(own_parts, other_parts, lookups, strict=True)
+            ):
                 if number == 0:
                     lookup(mine.ids[start:stop]).take(theirs.ids, axis=0, out=similarities[:-1], mode="clip")
                 else:

@@ -48,7 +48,9 @@ class F1Scorer:
 
     def __call__(self, predicted: Sequence[Table], gold: Sequence[Table]) -> dict[str, float]:
         if self.drop_empty:
-            predicted, gold = ([table.with_cells(table.cells) for table in side] for side in (predicted, gold))
+            predicted, gold = (
+                [table.with_cells(table.cells) for table in side] for side in (predicted, gold)
+            )
         scores: dict[str, float] = {}
         for reference, position in zip(gold, pair_with_gold(predicted, gold, self.align), strict=True):
             if reference.is_empty:

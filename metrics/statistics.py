@@ -80,9 +80,7 @@ def bootstrap(
 
     Where several tables are scored, `mean/...` is added: the mean of the tables' means.
     """
-    places = [
-        (index, key) for index, run in enumerate(runs) for key in run if not np.isnan(run[key]).all()
-    ]
+    places = [(index, key) for index, run in enumerate(runs) for key in run if not np.isnan(run[key]).all()]
     estimates: list[dict[str, Estimate]] = [{} for _ in runs]
     if not places:
         return estimates
@@ -103,7 +101,9 @@ def bootstrap(
         with np.errstate(invalid="ignore"):
             resampled[start : start + step] = (weights @ values) / (weights @ masks)[:, pattern_of]
     counts = present.sum(axis=0)
-    for (index, key), total, count, column in zip(places, values.sum(axis=0), counts, resampled.T, strict=True):
+    for (index, key), total, count, column in zip(
+        places, values.sum(axis=0), counts, resampled.T, strict=True
+    ):
         estimates[index][key] = Estimate(float(total / count), column, int(count))
     return [run | _table_means(run) for run in estimates]
 

@@ -36,7 +36,8 @@ def judge(predicted: Table, gold: Table) -> tuple[dict[Cell, Verdict], dict[Cell
                 stood_in[twin] = "renamed_header"
                 found_rows.add(twin[0])
     missing: dict[Cell, Verdict] = {
-        cell: stood_in.get(cell, "missing_cell" if cell[0] in found_rows else "missing_row") for cell in lacking
+        cell: stood_in.get(cell, "missing_cell" if cell[0] in found_rows else "missing_row")
+        for cell in lacking
     }
     return verdicts, missing
 

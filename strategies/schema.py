@@ -76,7 +76,10 @@ class TableSchema:
         rows: list[list[str]] = []
         for line in lines[1:]:
             texts = ["" if at is None or at >= len(line) else line[at] for at in positions]
-            row = [text and (field.canonical(text) or text) for field, text in zip(self.fields, texts, strict=True)]
+            row = [
+                text and (field.canonical(text) or text)
+                for field, text in zip(self.fields, texts, strict=True)
+            ]
             rows.append(row if self.key else [WHOLE_DOCUMENT, *row] if any(row) else [])
         seen: Counter[str] = Counter()
         body = []
@@ -115,7 +118,12 @@ class Schema:
 
         def closed(properties: dict[str, Any]) -> dict[str, Any]:
             required = list(properties)
-            return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+            return {
+                "type": "object",
+                "properties": properties,
+                "required": required,
+                "additionalProperties": False,
+            }
 
         def rows(table: TableSchema) -> dict[str, Any]:
             row = closed({field.name: {"type": ["string", "null"]} for field in table.fields})

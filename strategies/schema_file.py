@@ -111,7 +111,10 @@ def _column(name: str, node: Any, conventions: dict[str, Any], table: str) -> Co
     )
     written = _text(column, "type", place).lower() or "text"
     kind: Any = "choice" if choices else _SYNONYMS.get(written, written)
-    require(kind in get_args(ValueType), f"{place}: type {written!r} is not one of {', '.join(get_args(ValueType))}")
+    require(
+        kind in get_args(ValueType),
+        f"{place}: type {written!r} is not one of {', '.join(get_args(ValueType))}",
+    )
     require(choices or kind != "choice", f"{place}: a choice needs `choices`")
     for setting, allowed in _CONVENTIONS.items():
         require(column.get(setting) in (None, *allowed), f"{place}: {setting} must be one of {allowed}")
@@ -127,7 +130,9 @@ def _from_json_schema(root: dict[str, Any]) -> dict[str, Any]:
         for _ in range(16):
             require(isinstance(node, dict), f"{place} must be an object")
             options = node.get("anyOf") or node.get("oneOf") or node.get("allOf")
-            rest = {key: value for key, value in node.items() if key not in ("$ref", "anyOf", "oneOf", "allOf")}
+            rest = {
+                key: value for key, value in node.items() if key not in ("$ref", "anyOf", "oneOf", "allOf")
+            }
             if "$ref" in node:
                 found = re.fullmatch(r"#/(\$defs|definitions)/([^/]+)", str(node["$ref"]))
                 target = found and root.get(found[1], {}).get(found[2])

@@ -26,6 +26,11 @@ class Candidates:
     failures: Counter[Failure]
 
     @classmethod
+    def of(cls, outputs: Sequence[Output], kind: Kind) -> "Candidates":
+        """For tables that come without their samples."""
+        return cls(kind, [Sample("")] * len(outputs), list(outputs), Counter())
+
+    @classmethod
     def read(cls, samples: Sequence[Sample], generator: Generator, kind: Kind) -> "Candidates":
         candidates = cls(kind, [], [], Counter())
         reader = type(generator).read, generator.missing, generator.table_schema, kind
@@ -73,13 +78,13 @@ class Choice:
     def support(self, cell: Cell) -> float:
         return self.votes.get(cell, 0) / self.samples
 
-    def others(self) -> dict[tuple[str, str], dict[str, float]]:
-        """The support of each value that was not selected, by row and column, the strongest first."""
+    def others(self, most: int) -> dict[tuple[str, str], dict[str, float]]:
+        """By row and column, the support of the strongest values that were not selected."""
         selected = set(self.table.cells)
         others: dict[tuple[str, str], dict[str, float]] = {}
         for cell in sorted(self.votes, key=self.votes.__getitem__, reverse=True):
-            if cell not in selected:
-                others.setdefault(cell[:2], {})[cell[2]] = self.votes[cell] / self.samples
+            if cell not in selected and len(rivals := others.setdefault(cell[:2], {})) < most:
+                rivals[cell[2]] = self.votes[cell] / self.samples
         return others
 
 

@@ -30,7 +30,9 @@ class FixedSchema(SingleCall):
         return load_schema(self.schema)
 
     def prompt(self, brief: Brief) -> Prompt:
-        require(brief.task.kind == "matrix", "generator=fixed_schema makes matrices, but this dataset has records")
+        require(
+            brief.task.kind == "matrix", "generator=fixed_schema makes matrices, but this dataset has records"
+        )
         schema = self.table_schema
         skeleton = {table.name: [{field.name: "..." for field in table.fields}] for table in schema.tables}
         messages = self._template.messages(brief, schema=schema, skeleton=skeleton, as_rows=self._as_rows)
@@ -42,7 +44,10 @@ class FixedSchema(SingleCall):
         lines = {table.name: table.lines()[1:] for table in conformed}
         return {
             table.name: [
-                {field.name: value or None for field, value in zip(table.fields, line[not table.key :], strict=True)}
+                {
+                    field.name: value or None
+                    for field, value in zip(table.fields, line[not table.key :], strict=True)
+                }
                 for line in lines.get(table.name, [])
             ]
             for table in self.table_schema.tables

@@ -89,7 +89,14 @@ class Recording:
             for index in indices:
                 lines.seek(offsets[index])
                 line = self._decode(lines.readline(), 0)
-                known = line.model, line.logprob, line.tokens, line.finish_reason, line.prompt_tokens, line.cost
+                known = (
+                    line.model,
+                    line.logprob,
+                    line.tokens,
+                    line.finish_reason,
+                    line.prompt_tokens,
+                    line.cost,
+                )
                 samples.append(Sample(line.response or "", *known))
         return samples
 

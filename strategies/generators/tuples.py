@@ -78,6 +78,8 @@ def _arrange(tuples: list[list[str]]) -> list[Table]:
     cells: dict[str, list[tuple[str, str, str]]] = {}
     for fields in tuples:
         if len(fields) in (3, 4) and all(fields):
-            cells.setdefault(fields[0] if len(fields) == 4 else "", []).append((fields[-3], fields[-2], fields[-1]))
+            cells.setdefault(fields[0] if len(fields) == 4 else "", []).append(
+                (fields[-3], fields[-2], fields[-1])
+            )
     tables = [Table(name).with_cells(found) for name, found in cells.items()]
     return tables if sum(len(table.rows) * len(table.columns) for table in tables) <= MAX_CELLS else []

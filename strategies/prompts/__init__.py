@@ -59,7 +59,10 @@ class Template:
             else:
                 turns = [("system", self._block("instructions", asked))]
                 for shot in map(about, brief.shots):
-                    turns += [("user", self._block("question", shot)), ("assistant", self._block("answer", shot))]
+                    turns += [
+                        ("user", self._block("question", shot)),
+                        ("assistant", self._block("answer", shot)),
+                    ]
                 turns.append(("user", self._block("question", asked)))
         except (jinja2.TemplateError, TypeError) as error:
             raise InputError(f"{self._place}: {error}") from error

@@ -36,7 +36,8 @@ def headers(tables: Sequence[Table]) -> dict[str, Any]:
 
 def markdown(tables: Sequence[Table], blank: str = "") -> str:
     return "\n\n".join(
-        (f"### {_title(table)}\n" if table.kind == "matrix" else "") + table.markdown(blank) for table in tables
+        (f"### {_title(table)}\n" if table.kind == "matrix" else "") + table.markdown(blank)
+        for table in tables
     )
 
 
@@ -75,7 +76,9 @@ def schemas(tables: Sequence[Table], typed: bool = True) -> list[dict[str, Any]]
 
     def properties(table: Table) -> dict[str, Any]:
         matrix = table.kind == "matrix"
-        fields: dict[str, list[str]] = {name: [] for name in ((_key(table), *table.columns) if matrix else table.rows)}
+        fields: dict[str, list[str]] = {
+            name: [] for name in ((_key(table), *table.columns) if matrix else table.rows)
+        }
         for row, column, value in table.cells if typed else ():
             fields[column if matrix else row].append(value)
         return {

@@ -17,7 +17,9 @@ _THINKING_STARTS = re.compile(r"<(?:think|thinking|thought|reasoning)>", re.IGNO
 _NEWLINE = re.compile(r"<NEW_?L?INE>", re.IGNORECASE)
 
 
-def read_tables(response: str, kind: Kind = "matrix", missing: Iterable[str] = ()) -> tuple[Table, ...] | None:
+def read_tables(
+    response: str, kind: Kind = "matrix", missing: Iterable[str] = ()
+) -> tuple[Table, ...] | None:
     """The response's final tables, or None if it is unreadable or past the size limits.
 
     In a text table, the `missing` markers in any letter case are empty cells.

@@ -9,7 +9,9 @@ _MAX_REPAIRED = 100_000  # characters; the repair library is slow on more
 _START = re.compile(r"""\{\s*(?:["'}]|//|\w[\w ]{0,60}:)|\[\s*[\[{\]]""")
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![\w"])'(?:[^'\\\n]|\\.)*+'(?!\w)"""
 _TOKEN = re.compile(rf"{_STRING}|([\[\]{{}}])")
-_BARE_NUMBER = re.compile(rf"{_STRING}|(?<=:)\s*([-+]?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|[-+$€£.]?\d[^\s,\]}}\"]*)(?=\s*[,}}\n])|(?<=[\[,])\s*(-?\d[\d.]*)(?=\s*[,\]])")
+_BARE_NUMBER = re.compile(
+    rf"{_STRING}|(?<=:)\s*([-+]?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|[-+$€£.]?\d[^\s,\]}}\"]*)(?=\s*[,}}\n])|(?<=[\[,])\s*(-?\d[\d.]*)(?=\s*[,\]])"
+)
 
 
 class Repeated(list[Any]):

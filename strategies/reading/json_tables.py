@@ -122,7 +122,9 @@ def _from_object(value: dict[str, Any], name: str) -> Iterator[Grid]:
 
 def _has_objects(value: Any) -> bool:
     if isinstance(value, dict):
-        return any(isinstance(item, dict) for item in value.values()) or any(map(_has_objects, value.values()))
+        return any(isinstance(item, dict) for item in value.values()) or any(
+            map(_has_objects, value.values())
+        )
     return isinstance(value, list) and any(isinstance(item, dict | list) for item in value)
 
 

@@ -48,7 +48,7 @@ def _find_blocks(lines: list[str], kind: Kind) -> tuple[list[_Block], int]:
         if not line:
             after_gap = True
             continue
-        if line[0] != "|" or line.count("|") == 1 and line != "|":
+        if line[0] != "|" or (line.count("|") == 1 and line != "|"):
             following = lines[number + 1] if number + 1 < len(lines) else ""
             prose, line = _split_prose(line, following, None if after_gap else block)
             if prose:
@@ -62,10 +62,13 @@ def _find_blocks(lines: list[str], kind: Kind) -> tuple[list[_Block], int]:
             if block and len(block.rows) == 1 and "-" in line:
                 block.ruled = True
             continue
-        ruled = number + 1 < len(lines) and lines[number + 1].startswith(("|-", "|:", "| -", "| :", "-", ":-"))
+        ruled = number + 1 < len(lines) and lines[number + 1].startswith(
+            ("|-", "|:", "| -", "| :", "-", ":-")
+        )
         ruled = ruled and _is_rule(lines[number + 1])
         if block is None or (
-            (after_gap or ruled or line == block.rows[0]) and _starts_table(line, block, kind, after_gap, ruled)
+            (after_gap or ruled or line == block.rows[0])
+            and _starts_table(line, block, kind, after_gap, ruled)
         ):
             block, title = _Block(title.name, final), Title()
             blocks.append(block)
@@ -146,7 +149,10 @@ def _matrices(blocks: list[_Block], missing: frozenset[str]) -> list[Grid]:
 
 def _redrafts(grid: Grid, block: _Block, earlier: Grid) -> bool:
     """Without two titles to go by, a table with a column and a row of an earlier one replaces it."""
-    if without_revision_words(block.name) and without_revision_words(earlier.name) not in ("", earlier.lines[0][0]):
+    if without_revision_words(block.name) and without_revision_words(earlier.name) not in (
+        "",
+        earlier.lines[0][0],
+    ):
         return False
     columns, earlier_columns = set(grid.lines[0][1:]), set(earlier.lines[0][1:])
     rows, earlier_rows = ({line[0] for line in side.lines[1:]} for side in (grid, earlier))
@@ -172,7 +178,7 @@ def _pairs(block: _Block, missing: frozenset[str]) -> list[tuple[str, str]]:
         has_header = second in VALUE_WORDS or (first in ATTRIBUTE_WORDS and second in ("", "description"))
     else:
         has_header = second in VALUE_WORDS and first in ATTRIBUTE_WORDS
-    if has_header or not first and block.ruled and len(rows[0]) == 2:
+    if has_header or (not first and block.ruled and len(rows[0]) == 2):
         rows = rows[1:]
     elif len(rows[0]) > 2 and all(rows[0][1:]) and len(rows) > 1 and len(rows[1]) == len(rows[0]):
         across = [pair for row in rows[1:] for pair in zip(rows[0], row, strict=False)]

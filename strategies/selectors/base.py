@@ -61,7 +61,9 @@ class Traits:
 
     @classmethod
     def of(cls, selector: Selector) -> "Traits":
-        return cls(**{name: getattr(selector, name) for name in cls.__annotations__ if hasattr(selector, name)})
+        return cls(
+            **{name: getattr(selector, name) for name in cls.__annotations__ if hasattr(selector, name)}
+        )
 
 
 def first_best(merits: Array) -> int:

@@ -27,7 +27,9 @@ class Majority:
             if margin:
                 return margin > 0
             voters = zip(pool.tables, slots, strict=True)  # a tie goes to the earliest sample
-            return next(cell[:2] in has for table, has in voters if cell[:2] not in has or cell in table.cells)
+            return next(
+                cell[:2] in has for table, has in voters if cell[:2] not in has or cell in table.cells
+            )
 
         # A value that most samples give stays beside the leader: records may repeat an attribute.
         return pool.model_table.with_cells(

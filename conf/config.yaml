@@ -1,0 +1,40 @@
+defaults:
+  - _self_
+  - scorer: f1  # before the dataset, which may choose another
+  - dataset: demo
+  - model: local
+  - generator: mm_u
+  - selector: mbr
+  - utility: em
+  - logger: wandb
+  - experiment: null
+  - override hydra/help: table_harness
+  - override hydra/job_logging: none
+
+n: ${oc.select:dataset.suggests.n,16}  # samples per example
+limit: null  # run only the first examples
+seed: 0
+store: outputs/samples
+budget: 5.0  # USD of new spending, for a run or a whole sweep
+dry_run: false
+shard: null  # i/k
+export: ${oc.select:dataset.suggests.export,false}  # write tables.xlsx and a CSV per table
+adaptive: false  # draw in rounds, with n as the cap
+stopping:
+  _target_: strategies.stopping.Stopping
+  first: 4
+  step: 2
+  tolerance: 0.1
+
+hydra:
+  run:
+    dir: outputs/runs/${now:%Y-%m-%d_%H-%M-%S_%f}
+  sweep:
+    dir: outputs/sweeps/${now:%Y-%m-%d_%H-%M-%S_%f}
+  output_subdir: null  # Hydra would write the overrides before they are checked
+  job:
+    name: table-harness
+    chdir: false
+  callbacks:
+    sweep_start:
+      _target_: harness.commands.run.SweepStart

@@ -1,0 +1,13 @@
+_target_: harness.datasets.files.Files
+path: ???  # a folder or glob of .txt and .md files, or one CSV, TSV, XLSX, JSON or JSON Lines file
+text_column: text
+id_column: null
+sheet: null
+gold: null  # labels, laid out like the exported tables
+examples: null  # other labelled documents, for generator.shots
+fraction: 1.0
+fraction_seed: 0
+description: ""
+suggests:
+  missing: []
+  export: true

@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - override /dataset: e2e
+
+generator:
+  shots: 5

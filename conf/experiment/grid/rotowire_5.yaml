@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - override /dataset: rotowire
+
+generator:
+  shots: 5

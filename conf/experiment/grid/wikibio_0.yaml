@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - override /dataset: wikibio
+
+dataset:
+  fraction: 0.1
+generator:
+  shots: 0

@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - override /dataset: wikitabletext
+
+generator:
+  shots: 0

@@ -1,0 +1,5 @@
+_target_: strategies.generators.fixed_schema.FixedSchema
+schema: ???  # a YAML file or a JSON Schema
+shots: ${oc.select:dataset.suggests.shots,0}
+missing: ${oc.select:dataset.suggests.missing,[none,'null',n/a]}
+template: null  # a Jinja file of your own

@@ -1,0 +1,7 @@
+# @package _global_
+generator:
+  _target_: strategies.generators.replay.Replay
+  path: ???  # JSON Lines, or one output a line
+  schema: null  # check the tables as fixed_schema does
+  missing: ${oc.select:dataset.suggests.missing,[none,'null',n/a]}
+n: null  # all that the file has

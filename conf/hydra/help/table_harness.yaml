@@ -1,0 +1,26 @@
+defaults:
+  - default
+  - _self_
+
+template: |
+  table-harness turns text into tables with LLMs, and measures how well that works.
+
+  usage: python -m harness [-m] [GROUP=OPTION] [KEY=VALUE] ...
+         python -m harness compare|calibrate|export|dashboard --help
+
+  Groups:
+  $APP_CONFIG_GROUPS
+  Plain keys: n, limit, seed, store, budget, dry_run, shard, adaptive, export
+  Add --cfg job to any command to see all its settings.
+
+  Recipes:
+    The demo, on a small local model
+      python -m harness generator=mm_u selector=mbr utility.beta=0.25
+    Compare selectors; each sample is paid for once
+      python -m harness -m selector=first,map,majority,mbr,consensus n=1,4,8
+    What would a benchmark cost?
+      python -m harness dataset=rotowire model=openai dry_run=true
+    Score recorded responses
+      python -m harness dataset=rotowire dataset.path=DIR generator=replay generator.path=FILE
+    Your documents to a workbook
+      python -m harness dataset=files dataset.path=reports generator=fixed_schema generator.schema=columns.yaml model=openai selector=consensus

@@ -1,0 +1,24 @@
+_target_: harness.models.hosted.HostedModel
+provider: anthropic
+name: claude-haiku-4-5
+api_base: null
+provider_key_env: ANTHROPIC_API_KEY
+api_key_env: null
+temperature: 1.0
+top_k: 40
+top_p: null  # Claude takes temperature or top_p, not both
+max_tokens: 4096
+context_window: null
+max_n: 1
+seeded: false
+logprobs: false
+json_mode: true
+concurrency: 8
+requests_per_minute: null
+tokens_per_minute: null
+timeout: 600
+retries: 8
+needs_price: true
+input_price: null  # USD per million tokens
+output_price: null
+extra: {}

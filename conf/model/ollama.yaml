@@ -1,0 +1,25 @@
+_target_: harness.models.hosted.HostedModel
+provider: ollama_chat
+name: ???
+api_base: http://localhost:11434
+provider_key_env: null
+api_key_env: null
+temperature: 1.0
+top_k: 40
+top_p: 0.95
+max_tokens: 4096
+context_window: 16384
+max_n: 1
+seeded: true
+logprobs: false
+json_mode: true
+concurrency: 4
+requests_per_minute: null
+tokens_per_minute: null
+timeout: 600
+retries: 8
+needs_price: false
+input_price: null  # USD per million tokens
+output_price: null
+window_option: num_ctx
+extra: {}

@@ -1,0 +1,2 @@
+_target_: strategies.selectors.consensus.Consensus
+beta: 1.0  # its own balance; utility.beta does not set it

@@ -1,0 +1,7 @@
+_target_: metrics.utility.Utility
+beta: 1.0  # below 1 favours precision
+similarity:
+  _target_: metrics.bert.BertScore
+  model: google-bert/bert-base-uncased
+  layer: null
+  baseline: null

@@ -1,0 +1,4 @@
+_target_: metrics.utility.Utility
+beta: 1.0  # below 1 favours precision
+similarity:
+  _target_: metrics.similarity.ChrF

@@ -1,0 +1,145 @@
+"""The Python API, over the same code as the command line. It logs nowhere unless asked."""
+
+import uuid
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from harness.config import build_experiment, compose, literal
+from harness.datasets.base import InMemory
+from harness.experiment import Experiment
+from harness.runner import plan_experiment, run_experiment
+from harness.runs.folder import Run
+from harness.sampling.usage import Plan
+from metrics.errors import InputError, require
+from metrics.scorers import F1Scorer, Scorer
+from metrics.statistics import ScoreSheet, bootstrap
+from metrics.table import Kind, Table
+from strategies.reading import read_tables
+from strategies.selection import Candidates, Choice, choose
+from strategies.selectors.base import Selector, Traits
+from strategies.task import Example
+
+Output = Table | Sequence[Table] | str
+"""The tables of one text: one, several, or a raw response."""
+Folder = str | PathLike[str] | None
+
+
+def run(overrides: Sequence[str] = (), *, output: Folder = None, progress: bool = False) -> Run:
+    """One run, as `python -m harness OVERRIDES...` would make it.
+
+    If samples are still to buy, `summary.complete` is False and a warning says why.
+    """
+    return _run(_experiment(overrides), output, progress)
+
+
+def dry_run(overrides: Sequence[str] = ()) -> Plan:
+    """The calls, tokens and cost that `run` would still have to buy."""
+    return plan_experiment(_experiment(overrides), show=False)
+
+
+def extract(
+    texts: str | Iterable[str] | Mapping[Any, str],
+    *,
+    schema: Folder = None,
+    description: str = "",
+    overrides: Sequence[str] = (),
+    output: Folder = None,
+    progress: bool = False,
+) -> Run:
+    """Tables from texts, by consensus. Ids are the keys of a mapping or Series, else the positions."""
+    named = (
+        texts.items() if hasattr(texts, "items") else enumerate([texts] if isinstance(texts, str) else texts)
+    )
+    examples = []
+    for name, text in named:
+        require(isinstance(text, str), f"text {name} is not a string")
+        examples.append(Example(name if isinstance(name, int) else str(name), text.strip()))
+    require(len({str(example.id) for example in examples}) == len(examples), "two texts have the same id")
+    generator = ["generator=fixed_schema", f"generator.schema={literal(fspath(schema))}"] if schema else []
+    experiment = _experiment(
+        ["dataset=files", "dataset.path=''", "selector=consensus", *generator, *overrides]
+    )
+    experiment.dataset = InMemory(
+        examples=examples, description=description or experiment.dataset.description
+    )
+    return _run(experiment, output, progress)
+
+
+def select(
+    candidates: Sequence[Output],
+    selector: str | Selector = "mbr",
+    *,
+    text: str = "",
+    kind: Kind = "matrix",
+    missing: Sequence[str] = (),
+    overrides: Sequence[str] = (),
+) -> list[Choice]:
+    """Select among one text's candidates. `kind` and `missing` say how to read raw responses."""
+    require(not isinstance(candidates, str), "candidates must be a list")
+    chooser = (
+        _experiment([f"selector={selector}", *overrides]).selector if isinstance(selector, str) else selector
+    )
+    require(not Traits.of(chooser).uses_gold, "this selector needs gold: use harness.run")
+    kind = _kind(candidates, kind)
+    outputs = [tables for found in candidates if (tables := _tables(found, kind, missing)) is not None]
+    pools = Candidates.of(outputs, kind).pools(text)
+    return [choice for choice in choose(chooser, pools) if not choice.table.is_empty]
+
+
+def score(
+    predictions: Sequence[Output],
+    gold: Sequence[Output],
+    scorer: Scorer | None = None,
+    *,
+    kind: Kind = "matrix",
+) -> dict[str, float]:
+    """The mean scores, with the keys of scores.json. Both lists have one entry per text."""
+    require(
+        isinstance(predictions, list | tuple) and isinstance(gold, list | tuple),
+        "give two lists, with an entry per text",
+    )
+    require(len(predictions) == len(gold), f"there are {len(predictions)} predictions for {len(gold)} golds")
+    scorer, sheet, kind = scorer or F1Scorer(), ScoreSheet(), _kind([*predictions, *gold], kind)
+    for number, (predicted, reference) in enumerate(zip(predictions, gold, strict=True)):
+        if (tables := _tables(reference, kind, ())) is None:
+            raise InputError(f"gold {number} holds no table")
+        sheet.add(scorer(_tables(predicted, kind, ()) or (), tables))
+    return {key: estimate.mean for key, estimate in bootstrap([sheet.columns()], resamples=0)[0].items()}
+
+
+def _experiment(overrides: Sequence[str]) -> Experiment:
+    require(not isinstance(overrides, str), "overrides must be a list, such as ['n=4']")
+    config = compose(["logger=none", *overrides])
+    return build_experiment(config, config.hydra.runtime.choices)
+
+
+def _run(experiment: Experiment, output: Folder, progress: bool) -> Run:
+    require(not experiment.dry_run, "for dry_run=true, call harness.dry_run")
+    folder = output or f"outputs/runs/{datetime.now():%Y-%m-%d_%H-%M-%S}_{uuid.uuid4().hex[:6]}"
+    finished = run_experiment(experiment, Path(folder), show=progress)
+    experiment.logger.log_run(finished)
+    if not finished.summary.complete:
+        warnings.warn(f"the run is incomplete: {finished.summary.stop_reason}", stacklevel=3)
+    return finished
+
+
+def _kind(outputs: Iterable[Output], otherwise: Kind) -> Kind:
+    given = (_tables(output, otherwise, ()) for output in outputs if not isinstance(output, str))
+    kinds = {table.kind for tables in given for table in tables or () if not table.is_empty}
+    require(len(kinds) < 2, "matrices and records cannot be mixed")
+    return kinds.pop() if kinds else otherwise
+
+
+def _tables(output: Output, kind: Kind, missing: Sequence[str]) -> tuple[Table, ...] | None:
+    if isinstance(output, str):
+        return read_tables(output, kind, missing)
+    tables = (output,) if isinstance(output, Table) else tuple(output)
+    require(
+        all(isinstance(table, Table) for table in tables),
+        "expected tables or text; harness.from_pandas converts a DataFrame",
+    )
+    return tables

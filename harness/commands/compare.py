@@ -1,0 +1,45 @@
+"""Compare runs: tables with significance tests, and a report."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.console import console
+from harness.report.comparison import Comparison, comparisons
+from harness.report.page import write_page
+from harness.report.tables import print_comparison, write_tables
+from harness.runs.folder import Run, find_runs
+from metrics.errors import require
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser("python -m harness compare", description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="RUN_OR_SWEEP_DIR")
+    parser.add_argument("--output", required=True, type=Path, metavar="DIR")
+    parser.add_argument("--baseline", help="a run's folder, or settings such as 'selector=mbr n=4'")
+    parser.add_argument("--seed", type=int, default=0, help="for the bootstrap")
+    options = parser.parse_args(arguments)
+    require(options.seed >= 0, "--seed must not be negative")
+    runs: dict[Path, Run] = {}
+    for folder in options.folders:
+        found = find_runs(folder)
+        require(found, f"{folder} holds no run: there is no scores.json in or below it")
+        runs |= {run.folder.resolve(): run for run in found}
+    require(
+        options.output.resolve() not in runs, f"--output {options.output} is a run's folder: choose another"
+    )
+    compare(list(runs.values()), options.output, options.baseline, options.seed)
+
+
+def compare(
+    runs: Sequence[Run], output: Path, baseline: str | None = None, seed: int = 0
+) -> list[Comparison]:
+    found = comparisons(runs, baseline, seed)
+    output.mkdir(parents=True, exist_ok=True)
+    write_tables(found, output)
+    write_page(found, output / "report.html")
+    out = console()
+    for comparison in found:
+        print_comparison(comparison, out)
+    out.print(f"Report: {output / 'report.html'}", soft_wrap=True)
+    return found

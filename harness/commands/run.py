@@ -1,0 +1,115 @@
+"""The default command: one run, or with -m a sweep, composed by Hydra."""
+
+import gc
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.experimental.callback import Callback
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from harness.cli import INCOMPLETE, Reported, with_short_errors
+from harness.config import build_experiment, explained, quoted
+from harness.console import console, note
+from harness.loggers import Logger
+from harness.sweeps import Sweep
+from metrics.memo import SWEEP_MEMO
+
+_SWEEP_MEMORY = 600_000_000
+
+
+def main(arguments: list[str]) -> None:
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come to us whole, and are shortened here
+    sys.argv[1:] = [quoted(argument) for argument in arguments]
+    try:
+        with explained():
+            hydra.main("pkg://conf", "config", "1.3")(job)()
+    except Reported:
+        _compare_sweep()
+        raise
+    _compare_sweep()
+
+
+def job(config: DictConfig) -> None:
+    """A launcher may call this in another process. Hydra shows only a sweep's first error, so we print each."""
+    folder = Path(HydraConfig.get().runtime.output_dir)
+    try:
+        with_short_errors(lambda: _run(config, folder))
+    finally:
+        with suppress(OSError):
+            folder.rmdir()  # only if nothing was written
+
+
+def _run(config: DictConfig, folder: Path) -> None:
+    hydra_config = HydraConfig.get()
+    if hydra_config.runtime.cwd not in sys.path:
+        sys.path.append(hydra_config.runtime.cwd)  # for plug-ins, in a launcher's worker
+    experiment = build_experiment(config, hydra_config.runtime.choices)
+
+    from harness.runner import plan_experiment, run_experiment
+    from harness.runs.terminal import print_plan, print_summary
+
+    gc.set_threshold(50_000, 20, 100)  # tables are many small tuples without cycles
+    sweep = None
+    if hydra_config.mode == RunMode.MULTIRUN:
+        sweep = Sweep.join(Path(hydra_config.runtime.cwd, hydra_config.sweep.dir))
+        SWEEP_MEMO.open(sweep.id, _SWEEP_MEMORY)
+    if experiment.dry_run:
+        return print_plan(plan_experiment(experiment), experiment.budget, console())
+    run = run_experiment(experiment, folder, sweep)
+    print_summary(run, console())
+    experiment.logger.log_run(run)
+    if not run.summary.complete:
+        note(
+            f"error: incomplete: {run.summary.stop_reason}\nThe same command buys only what is still missing."
+        )
+        raise Reported(INCOMPLETE)
+    return None
+
+
+class SweepStart(Callback):
+    """Tries every swept value before the first job, so that a typo in the last costs nothing."""
+
+    started: ClassVar[tuple[Sweep, Logger] | None] = None
+
+    def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
+        try:
+            with_short_errors(lambda: self._begin(config))
+        except Reported as failure:
+            sys.exit(failure.code)  # Hydra swallows a callback's exceptions
+
+    def _begin(self, config: DictConfig) -> None:
+        presets = [f"{key}={value}" for key, value in (config.hydra.sweeper.get("params") or {}).items()]
+        with explained():
+            parsed = OverridesParser.create().parse_overrides([*presets, *config.hydra.overrides.task])
+            options = {
+                override.get_key_element(): (
+                    [f"{override.get_key_element()}={value}" for value in override.sweep_string_iterator()]
+                    if override.is_discrete_sweep()
+                    else [str(override.input_line)]
+                )
+                for override in parsed
+            }
+            for turn in reversed(range(max(map(len, options.values()), default=1))):
+                trial = [values[min(turn, len(values) - 1)] for values in options.values()]
+                composed = hydra.compose("config", trial, return_hydra_config=True)
+                experiment = build_experiment(composed, composed.hydra.runtime.choices)
+        SweepStart.started = Sweep.begin(Path(config.hydra.sweep.dir)), experiment.logger
+
+
+def _compare_sweep() -> None:
+    if SweepStart.started is None:
+        return
+    from harness.commands.compare import compare
+    from harness.runs.folder import find_runs
+
+    sweep, logger = SweepStart.started
+    # The folder may also hold the jobs of an earlier, longer sweep.
+    if runs := [run for run in find_runs(sweep.folder) if run.summary.sweep == sweep.id]:
+        logger.log_sweep(compare(runs, sweep.folder), sweep)

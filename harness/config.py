@@ -1,0 +1,156 @@
+"""From Hydra's config to plain objects. A class's signature is the schema of its settings."""
+
+import difflib
+import inspect
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, get_type_hints
+
+import hydra
+import msgspec
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+
+from harness.experiment import Experiment
+from metrics.errors import InputError
+
+GROUPS = ("dataset", "model", "generator", "selector", "utility", "scorer", "logger")
+_NOT_SETTINGS = re.compile(r"_target_$|\.(text_)?source\.|^selector\.utility\.|^dataset\.tally\.")
+
+
+def compose(overrides: Sequence[str]) -> DictConfig:
+    """The config for some overrides, leaving any Hydra application of the caller's as it was."""
+    state = GlobalHydra.instance()
+    theirs, state.hydra = state.hydra, None
+    try:
+        with explained(), hydra.initialize_config_module("conf", version_base="1.3"):
+            return hydra.compose(
+                "config", [quoted(override) for override in overrides], return_hydra_config=True
+            )
+    finally:
+        GlobalHydra.instance().hydra = theirs
+
+
+def quoted(override: str) -> str:
+    """Hydra's grammar refuses many ordinary paths and sentences unless they are quoted."""
+    key, equals, value = override.partition("=")
+    if not equals or key.startswith("-") or re.fullmatch(r"[\w./,:+-]*", value, re.ASCII):
+        return override
+    try:
+        OverridesParser.create().parse_override(override)
+    except (OverrideParseException, HydraException):
+        if not value.startswith(("[", "{", "'", '"')) and not re.match(r"(range|choice|glob|sort)\(", value):
+            return f"{key}={literal(value)}"
+    return override
+
+
+def literal(text: str) -> str:
+    """The override value that stands for exactly this text."""
+    plain = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+    return "'" + re.sub(r"(\\*)('|$)", lambda found: 2 * found[1] + "\\'" * len(found[2]), plain) + "'"
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except MissingMandatoryValue as error:
+        raise InputError(f"{error.full_key} must be set") from error
+    except (HydraException, OmegaConfBaseException) as error:
+        message = str(error).split("Config search path")[0].split("\n    full_key")[0].split("\nSee http")[0]
+        if unknown := re.match(r"Could not override '([^']+)'\.\s+To append", message):
+            message = f"there is no setting {unknown[1]}; --cfg job lists those that there are"
+        raise InputError(" ".join(message.split())) from error
+
+
+def build_experiment(config: DictConfig, choices: Mapping[Any, Any]) -> Experiment:
+    """Checks every key and value. Nothing is loaded, called or written."""
+    with explained():
+        resolved: Any = OmegaConf.to_container(
+            OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"]),
+            resolve=True,
+            throw_on_missing=True,
+        )
+    resolved["dataset"].pop("suggests", None)  # read by other groups' defaults only
+    experiment: Experiment = _call(Experiment, resolved, "")
+    experiment.config = resolved
+    flat = {group: str(choices.get(group)) for group in GROUPS} | dict(_flatten(resolved, ""))
+    unused = ("model",) * (choices.get("generator") == "replay") + ("stopping",) * (not experiment.adaptive)
+    experiment.settings = {
+        key: value
+        for key, value in flat.items()
+        if not _NOT_SETTINGS.search(key) and key.split(".")[0] not in unused
+    }
+    return experiment
+
+
+def _flatten(node: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in node.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+@cache
+def _target(path: str) -> Any:
+    return hydra.utils.instantiate({"_target_": path, "_partial_": True}).func
+
+
+@cache
+def _signature(target: Any) -> tuple[Mapping[str, inspect.Parameter], dict[str, Any]]:
+    hints = get_type_hints(target.__init__ if inspect.isclass(target) else target)
+    return inspect.signature(target).parameters, hints
+
+
+def _call(target: Any, node: Mapping[str, Any], prefix: str) -> Any:
+    parameters, hints = _signature(target)
+    open_ended = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    arguments = {}
+    for key, value in node.items():
+        if key not in parameters and not open_ended:
+            close = difflib.get_close_matches(str(key), parameters, 1)
+            raise InputError(
+                f"there is no setting {prefix}{key}"
+                + (f"; did you mean {prefix}{close[0]}?" if close else "")
+            )
+        arguments[key] = _value(value, hints.get(key, Any), f"{prefix}{key}")
+    for name, parameter in parameters.items():
+        if (
+            parameter.default is parameter.empty
+            and name not in arguments
+            and parameter.kind < parameter.VAR_KEYWORD
+        ):
+            raise InputError(f"{prefix}{name} must be set")
+    try:
+        return target(**arguments)
+    except InputError as error:
+        message = str(error)
+        starts_with_setting = re.split(r"[ :.]", message)[0] in parameters
+        raise InputError(f"{prefix}{message}" if starts_with_setting else message) from error
+
+
+def _value(value: Any, hint: Any, place: str) -> Any:
+    if isinstance(value, dict) and "_target_" in value:
+        try:
+            target = _target(value["_target_"])
+        except HydraException as error:
+            cause = str(error.__cause__ or error).splitlines()
+            raise InputError(f"{place}: cannot import {value['_target_']}: {' '.join(cause[:2])}") from error
+        return _call(target, {key: item for key, item in value.items() if key != "_target_"}, f"{place}.")
+    if isinstance(value, dict) and any(
+        isinstance(item, dict) and "_target_" in item for item in value.values()
+    ):
+        return {key: item and _value(item, Any, f"{place}.{key}") for key, item in value.items()}
+    if place.endswith(".missing") and isinstance(value, list):
+        value = ["null" if item is None else item for item in value]  # YAML reads the marker null as None
+    try:
+        return msgspec.convert(value, hint)
+    except (msgspec.ValidationError, TypeError) as error:
+        advice = f"""; for text, quote it: "{place}='...'" """ if "Expected `str" in str(error) else ""
+        raise InputError(f"{place}: {str(error).replace('`', '')}{advice}".strip()) from error

@@ -1,0 +1,114 @@
+"""Rows of text from CSV, TSV, XLSX, JSON and JSON Lines files."""
+
+import csv
+import datetime
+import json
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from metrics.errors import InputError, require
+from strategies.text_files import read_lines, read_text, require_size
+
+Row = tuple[int, list[str]]
+"""The line or row number, and the cells."""
+MAX_TEXT = 10_000_000
+HEADER_WITHIN = 20
+"""How many rows with content, such as a title, may stand above a header."""
+_MAX_UNZIPPED = 2_000_000_000
+_DELIMITERS = ",;\t|"
+
+csv.field_size_limit(MAX_TEXT)
+
+
+def csv_rows(path: Path, is_header: Callable[[list[str]], bool] = lambda cells: True) -> Iterator[Row]:
+    """The rows that have content. The separator is the one that makes the most of the header."""
+    start = list(islice(read_lines(path), 5 * HEADER_WITHIN))
+    declared = re.fullmatch(r'"?sep=(.)"?\n', start[0]) if start else None
+
+    def header_width(delimiter: str) -> int:
+        rows = (next(csv.reader([line], delimiter=delimiter), []) for line in start if len(line) < 100_000)
+        return max((len(cells) for cells in islice(filter(is_header, rows), 1)), default=0)
+
+    usual = "\t" if path.suffix.lower() == ".tsv" else ","
+    delimiter = declared[1] if declared else max(usual + _DELIMITERS, key=header_width)
+    reader = csv.reader(
+        read_lines(path), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+    )
+    number = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)) and not (declared and number == 1):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}, line {number}: {error}; check the quotation marks") from error
+
+
+def xlsx_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
+    """Each visible sheet's name and its rows that have content."""
+    import openpyxl
+
+    require_size(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        require(size <= _MAX_UNZIPPED, "it unpacks to more than 2 GB")
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+    except Exception as error:
+        raise InputError(f"{path} cannot be read as an XLSX workbook: {error}") from error
+
+    def rows(sheet: Any) -> Iterator[Row]:
+        sheet.reset_dimensions()  # some programs write wrong ones, which would hide rows
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            cells = list(map(_shown, row))
+            if any(map(str.strip, cells)):
+                yield number, cells
+
+    try:
+        yield from ((sheet.title, rows(sheet)) for sheet in book.worksheets if sheet.sheet_state == "visible")
+    finally:
+        book.close()
+
+
+def _shown(cell: Any) -> str:
+    """A cell as the spreadsheet shows it: 7 in the format 000 is "007"."""
+    from openpyxl.utils.escape import unescape
+
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, int | float):
+        digits = format(Decimal(f"{value:.15g}"), "f")
+        return digits.zfill(len(cell.number_format)) if set(cell.number_format) == {"0"} else digits
+    return "" if value is None else str(unescape(str(value))).replace("\r\n", "\n")
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), path)
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    """Numbers stay strings, as typed."""
+    try:
+        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {first_line + error.lineno - 1}: not JSON: {error.msg}") from error
+    except (InputError, RecursionError) as error:
+        raise InputError(f"{path}, from line {first_line}: {error}") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for key, value in pairs:
+        require(key not in members, f"the key {key!r} is repeated")
+        members[key] = value
+    return members

@@ -1,0 +1,93 @@
+"""One run's parts and settings, as plain objects."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from harness.datasets.base import Dataset
+from harness.loggers import Logger
+from harness.models.base import MAX_SAMPLES, Backend
+from harness.models.ensemble import Ensemble
+from metrics.errors import require
+from metrics.scorers import Scorer
+from metrics.utility import Utility
+from strategies.generators.base import Generator
+from strategies.generators.replay import Recording, Replay
+from strategies.selectors.base import Selector, Traits
+from strategies.selectors.ranking import NO_LOGPROBS
+from strategies.stopping import Stopping
+from strategies.task import Example
+
+
+@dataclass(kw_only=True)
+class Experiment:
+    dataset: Dataset
+    model: Backend | Ensemble
+    generator: Generator
+    selector: Selector
+    utility: Utility
+    scorer: Scorer
+    logger: Logger
+    stopping: Stopping | None
+    adaptive: bool
+    n: int | None
+    limit: int | None
+    seed: int
+    store: str
+    budget: float
+    dry_run: bool
+    shard: str | None
+    export: bool
+    config: dict[str, Any] = field(default_factory=dict, init=False)
+    """The resolved config, to be saved."""
+    settings: dict[str, Any] = field(default_factory=dict, init=False)
+    """The same, flat and with each group's option, to label runs."""
+
+    def __post_init__(self) -> None:
+        require(self.n is None or 1 <= self.n <= MAX_SAMPLES, f"n must be from 1 to {MAX_SAMPLES}")
+        require(self.n is not None or isinstance(self.generator, Replay), "n must be a number")
+        require(self.limit is None or self.limit >= 1, "limit must be at least 1")
+        require(0 <= self.seed < 20_000, "seed must be from 0 to 19999")
+        require(self.budget >= 0, "budget must not be negative")
+        require(not self.store_folder.is_file(), f"store: {self.store} is a file, not a folder")
+        self.share = _parse_shard(self.shard or "1/1")
+        self.traits = Traits.of(self.selector)
+        if not self.adaptive:
+            self.stopping = None
+        for member in () if isinstance(self.generator, Replay) else self.model.members:
+            require(
+                member.logprobs or not self.traits.needs_logprobs,
+                NO_LOGPROBS.format(source=f"{member.name} gives (model.logprobs=false)"),
+            )
+            require(
+                member.json_mode or not self.generator.needs_json_mode,
+                f"generator.json_mode=true, but {member.name} has no JSON mode (model.json_mode=false)",
+            )
+
+    @property
+    def store_folder(self) -> Path:
+        return Path(self.store).expanduser()
+
+    @property
+    def recording(self) -> Recording | None:
+        return self.generator.recording if isinstance(self.generator, Replay) else None
+
+    @property
+    def uses_gold(self) -> bool:
+        replayed_gold = self.recording is not None and self.recording.used_gold
+        return self.generator.uses_gold or self.traits.uses_gold or replayed_gold
+
+    def samples_for(self, example: Example) -> int:
+        if not example.text:
+            return 0
+        caps = self.n, self.traits.max_samples, self.recording and self.recording.count(example.id)
+        return min(cap for cap in caps if cap is not None)
+
+
+def _parse_shard(shard: str) -> tuple[int, int]:
+    """Share k is share 0, so that counting from 0 and from 1 both cover everything."""
+    found = re.fullmatch(r"(\d+)/([1-9]\d*)", shard)
+    index, count = (int(found[1]), int(found[2])) if found else (1, 0)
+    require(index <= count, f"shard must be i/k with i from 1 to k, such as 1/4, not {shard}")
+    return (index - 1) % count, count

@@ -1,0 +1,236 @@
+"""Log to W&B: online when the user is logged in, else offline, and never with a prompt."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from harness.config import GROUPS
+from harness.console import note
+from harness.loggers import Logger
+from harness.runs.folder import CONFIG, PREDICTIONS, REPORT, SCORES, Run
+from harness.runs.records import Summary
+from harness.sweeps import Sweep
+from metrics.statistics import headline
+
+if TYPE_CHECKING:
+    from harness.report.comparison import Comparison
+
+MAX_EXAMPLES = 1000
+_TEXT_SETTINGS = {
+    *GROUPS,
+    "model.name",
+    "model.provider",
+    "dataset.kind",
+    "dataset.split",
+    "scorer.align",
+    "shard",
+}
+_NO_CONTEXT = {
+    "x_disable_meta": True,
+    "x_disable_stats": True,
+    "x_disable_machine_info": True,
+    "x_save_requirements": False,
+    "disable_git": True,
+    "disable_code": True,
+    "save_code": False,
+    "disable_job_creation": True,
+    "host": "hidden",
+    "program": "table-harness",
+    "program_relpath": "table-harness",
+    "program_abspath": "table-harness",
+}
+
+
+@dataclass
+class WeightsAndBiases(Logger):
+    project: str = "table-harness"
+    entity: str | None = None
+    mode: Literal["online", "offline", "disabled"] | None = None
+    """None follows WANDB_MODE, and else whether the user is logged in."""
+    share_content: bool | None = None
+    """Texts, cells, paths and the command line. None shares them for the demo and public benchmarks."""
+
+    def log_run(self, run: Run) -> None:
+        summary = run.summary
+        shares = self._shares(summary)
+        settings = _settings(summary, shares)
+
+        def write(wandb: Any, target: Any) -> None:
+            tables = {"examples": _example_table(wandb, run)} if shares else {}
+            target.log(_figures(summary) | tables)
+            target.summary["signature"] = summary.signature
+            if shares:
+                _attach(
+                    wandb,
+                    target,
+                    "run",
+                    [run.folder / name for name in (CONFIG, SCORES, PREDICTIONS, REPORT)],
+                )
+
+        parts = [settings["generator"], settings["selector"], f"n={settings['n'] or 'all'}"]
+        if summary.uses_utility:
+            parts += [settings["utility"], f"beta={settings.get('utility.beta')}"]
+        options = {"name": " ".join(parts), "config": settings, "group": summary.sweep, "tags": summary.marks}
+        self._log(run.folder, shares, write, job_type="run", **options)
+
+    def log_sweep(self, comparisons: Sequence["Comparison"], sweep: Sweep) -> None:
+        from harness.report.curves import curves
+        from harness.report.labels import labels
+
+        shares = all(self._shares(row.run.summary) for comparison in comparisons for row in comparison.rows)
+
+        def write(wandb: Any, target: Any) -> None:
+            for number, comparison in enumerate(comparisons):
+                suffix, key = f" {number + 1}" * bool(number), comparison.headline
+                shown = [_settings(row.run.summary, shares) for row in comparison.rows]
+                rows = [
+                    [label, ", ".join(row.run.summary.marks), *row.results[key]]
+                    for label, row in zip(labels(shown), comparison.rows, strict=True)
+                    if key in row.results
+                ]
+                columns = [
+                    "run",
+                    "marks",
+                    "score",
+                    "low",
+                    "high",
+                    "change",
+                    "change_low",
+                    "change_high",
+                    "p",
+                    "p_holm",
+                ]
+                logged = {
+                    f"comparison{suffix}": wandb.Table(
+                        columns=columns, data=[row[: len(columns)] for row in rows]
+                    )
+                }
+                for axis, series in curves(comparison, shown).items():
+                    lines = [
+                        [(x, comparison.rows[i].results[key].mean) for x, i in line.points] for line in series
+                    ]
+                    logged[f"score by {axis}{suffix}"] = wandb.plot.line_series(
+                        xs=[[x for x, _ in line] for line in lines],
+                        ys=[[y for _, y in line] for line in lines],
+                        keys=[line.label for line in series],
+                        title=f"{key if shares else 'score'} by {axis}",
+                        xname=axis,
+                    )
+                target.log(logged)
+            if shares:
+                _attach(
+                    wandb, target, "comparison", [sweep.folder / REPORT, *sweep.folder.glob("comparison.*")]
+                )
+
+        self._log(sweep.folder, shares, write, job_type="summary", name=f"{sweep.id} summary", group=sweep.id)
+
+    def _shares(self, summary: Summary) -> bool:
+        return summary.public if self.share_content is None else self.share_content
+
+    def _log(self, folder: Path, shares: bool, write: Callable[[Any, Any], None], **options: Any) -> None:
+        os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+        os.environ.setdefault("WANDB_SILENT", "true")
+        try:
+            import wandb
+
+            def start(mode: str) -> Any:
+                limits = {"init_timeout": 20, "finish_timeout": 120, "login_timeout": 1}
+                settings = wandb.Settings(console="off", **limits, **({} if shares else _NO_CONTEXT))
+                where = os.environ.get("WANDB_DIR") or folder
+                return wandb.init(
+                    self.entity,
+                    self.project,
+                    dir=where,
+                    mode=mode,
+                    reinit="create_new",
+                    settings=settings,
+                    **options,
+                )
+
+            mode = self.mode or os.environ.get("WANDB_MODE") or "online"
+            if mode == "online" and not wandb.login(prompt=False, verify=False):
+                mode = "offline"
+            try:
+                target = start(mode)
+            except wandb.Error:
+                target = start(mode := "offline")
+            try:
+                write(wandb, target)
+                where = target.url or f"offline; to upload, run: wandb sync {Path(target.dir).parent}"
+            finally:
+                target.finish()
+            if mode != "disabled":
+                note(f"W&B        {where}")
+        except Exception as error:
+            message = str(error).replace(os.environ.get("WANDB_API_KEY") or "\0", "[key]")
+            note(
+                f"W&B        logging failed, but the results are saved: {type(error).__name__}: {message[:200]}"
+            )
+
+
+def _settings(summary: Summary, shares: bool) -> dict[str, Any]:
+    """Without sharing, only numbers, switches and the names of options: any other text may be a path."""
+
+    def harmless(key: str, value: Any) -> bool:
+        if isinstance(value, str):
+            return key in _TEXT_SETTINGS and not (
+                key == "model.name" and ("\\" in value or Path(value).exists())
+            )
+        return key == "scorer.similarities" or not isinstance(value, list)
+
+    return {key: value for key, value in summary.settings.items() if shares or harmless(key, value)}
+
+
+def _figures(summary: Summary) -> dict[str, Any]:
+    """The same keys for every dataset. `n` and `beta` are here so that charts can use them as axes."""
+    usage, main = summary.usage, headline(list(summary.scores))
+    figures: dict[str, Any] = {
+        "score": summary.scores.get(main or ""),
+        "n": summary.settings["n"] or summary.mean_samples,
+        "beta": summary.settings.get("utility.beta") if summary.uses_utility else None,
+        "agreement": summary.agreement,
+        "mean_samples": summary.mean_samples,
+        "example_count": summary.examples,
+        "complete": summary.complete,
+        "uses_gold": summary.uses_gold,
+        "uses_labels": summary.uses_labels,
+        "calls": usage.calls,
+        "retries": usage.retries,
+        **summary.scores,
+    }
+    for group, values in {
+        "responses": summary.counts,
+        "errors": summary.errors,
+        "seconds": summary.seconds,
+    }.items():
+        figures |= {f"{group}/{name}": value for name, value in values.items()}
+    for name, part in {"new": usage.new, "reused": usage.reused, "total": usage.new + usage.reused}.items():
+        figures |= {f"samples/{name}": part.samples, f"cost/{name}": part.cost}
+        figures |= {f"tokens/{name}/input": part.prompt_tokens, f"tokens/{name}/output": part.tokens}
+    return {key: value for key, value in figures.items() if value is not None}
+
+
+def _example_table(wandb: Any, run: Run) -> Any:
+    keys = [key for key in run.scores if key.endswith(("/f1", "/accuracy")) and not key.startswith("mean/")]
+    rows = [
+        [
+            str(example.id),
+            example.text,
+            "\n\n".join(map(str, example.gold or ())),
+            "\n\n".join(str(record.table) for record in prediction.tables),
+            prediction.status,
+            *map(prediction.scores.get, keys),
+        ]
+        for example, prediction in islice(zip(run.examples(), run.predictions(), strict=True), MAX_EXAMPLES)
+    ]
+    return wandb.Table(columns=["id", "text", "gold", "prediction", "status", *keys], data=rows)
+
+
+def _attach(wandb: Any, target: Any, kind: str, paths: Sequence[Path]) -> None:
+    artifact = wandb.Artifact(f"{kind}-files-{target.id}", type=kind)
+    for path in paths:
+        artifact.add_file(str(path), skip_cache=True)
+    target.log_artifact(artifact)

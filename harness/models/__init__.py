@@ -1,0 +1,1 @@
+"""What answers prompts: a local model, a provider, or several of them."""

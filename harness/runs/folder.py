@@ -1,0 +1,89 @@
+"""Reading a run folder."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from harness.runs.records import FORMAT, Prediction, Summary
+from metrics.errors import InputError, require
+from metrics.table import Table
+from strategies.task import Example
+
+T = TypeVar("T")
+CONFIG, SCORES, REPORT = "config.yaml", "scores.json", "report.html"
+PREDICTIONS, EXAMPLES, SAMPLES = "predictions.jsonl", "examples.jsonl", "samples.jsonl"
+
+
+class Run:
+    """A finished run. Its files are read when they are asked for."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        path = self.folder / SCORES
+        require(path.is_file(), f"{folder} is not a run's folder: it has no {SCORES}")
+        content = _decode(path.read_bytes(), dict[str, Any], path, 1)
+        require(
+            content.get("format") == FORMAT, f"{path} is not in format {FORMAT}; a later release may read it"
+        )
+        self.summary = _decode(path.read_bytes(), Summary, path, 1)
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return self.summary.scores
+
+    @cached_property
+    def tables(self) -> dict[int | str, list[Table]]:
+        """Each example's predicted tables, by id."""
+        return {
+            prediction.id: [record.table for record in prediction.tables] for prediction in self.predictions()
+        }
+
+    def predictions(self) -> Iterator[Prediction]:
+        return self.records(PREDICTIONS, Prediction)
+
+    def examples(self) -> Iterator[Example]:
+        """In the same order as the predictions."""
+        return self.records(EXAMPLES, Example)
+
+    def records(self, name: str, shape: type[T], only: set[int] | None = None) -> Iterator[T]:
+        """The lines of one of the run's files, or those at the positions in `only`."""
+        path = self.folder / name
+        with path.open("rb") as lines:
+            for position, line in enumerate(lines):
+                if only is None or position in only:
+                    yield _decode(line, shape, path, position + 1)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.folder}: {', '.join([f'{self.summary.examples} examples', *self.summary.marks])}>"
+
+    def _repr_html_(self) -> str:
+        from html import escape
+        from itertools import islice
+
+        shown = "".join(
+            f"<h4>{escape(str(prediction.id))}: {prediction.status}</h4>"
+            + "".join(record.table._repr_html_() for record in prediction.tables)
+            for prediction in islice(self.predictions(), 5)
+        )
+        return f"<p>{escape(repr(self))}</p>{shown}"
+
+
+def _decode(raw: bytes, shape: type[T], path: Path, line: int) -> T:
+    try:
+        return msgspec.json.decode(raw, type=shape)
+    except ValueError as error:
+        raise InputError(f"{path}, line {line}: {error}") from error
+
+
+def find_runs(folder: Path) -> list[Run]:
+    """The runs in and below a folder, with job 10 after job 9."""
+    require(folder.is_dir(), f"{folder} is not a folder")
+    if (folder / SCORES).is_file():
+        return [Run(folder)]
+    below = [child for child in folder.iterdir() if child.is_dir() and not child.name.startswith(".")]
+    below.sort(key=lambda child: re.sub(r"\d+", lambda digits: digits[0].zfill(12), child.name))
+    return [run for child in below if not child.is_symlink() for run in find_runs(child)]

@@ -1,0 +1,72 @@
+"""Read a dataset once: check all of it, hash it, and set aside the examples that the run covers."""
+
+import hashlib
+import math
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from harness.datasets.base import lot
+from harness.experiment import Experiment
+from harness.sampling.spool import Spool
+from metrics.errors import InputError, require
+from strategies.reading.grid import Grid
+from strategies.schema import Schema
+from strategies.task import Example
+
+
+@dataclass(frozen=True)
+class Survey:
+    positions: list[int]
+    """In the spool, of the examples to run."""
+    dataset_size: int
+    data_hash: str
+    """Of the whole split, so that runs on parts of it can be compared."""
+
+
+def survey(experiment: Experiment, spool: Spool[Example]) -> Survey:
+    dataset, recording, schema = experiment.dataset, experiment.recording, experiment.generator.table_schema
+    digest, ids, left_out = hashlib.sha256(), [], set()
+    fitted_on = getattr(experiment.selector, "was_fitted_on", None)
+    unlabelled = set()
+    for position, example in enumerate(dataset.read(dataset.split)):
+        if schema and example.gold:
+            example = _with_conformed_gold(example, schema)
+        digest.update(msgspec.json.encode(example))
+        ids.append(example.id)
+        spool[position] = example
+        if example.gold is None:
+            unlabelled.add(position)
+        elif fitted_on and fitted_on(example.text):
+            left_out.add(position)
+    positions = list(range(len(ids)))
+    if dataset.fraction < 1:
+        # Not the run's seed: replicates should differ in their samples, not in their examples.
+        by_lot = sorted(positions, key=lambda position: lot(dataset.fraction_seed, ids[position]))
+        positions = sorted(by_lot[: math.ceil(round(dataset.fraction * len(ids), 6))])
+    if recording:
+        if unknown := set(recording.ids).difference(map(str, ids)):
+            raise InputError(
+                f"generator.path has the id {min(unknown)}, but the dataset's {len(ids):,} examples do not"
+            )
+        positions = [position for position in positions if str(ids[position]) in recording.ids]
+    if getattr(experiment.selector, "skip_fitted", False):
+        positions = [position for position in positions if position not in left_out]
+    first, step = experiment.share
+    positions = positions[: experiment.limit][first::step]
+    require(positions, "there is no example to run")
+    if fitted := left_out.intersection(positions):
+        raise InputError(
+            f"the calibration was fitted on {len(fitted):,} of these examples (id {ids[min(fitted)]} is one), so "
+            "their scores would be too good. Use other examples, or selector.skip_fitted=true"
+        )
+    if experiment.uses_gold and (lacking := unlabelled.intersection(positions)):
+        raise InputError(f"this generator or selector needs gold, and example {ids[min(lacking)]} has none")
+    return Survey(positions, len(ids), digest.hexdigest()[:12])
+
+
+def _with_conformed_gold(example: Example, schema: Schema) -> Example:
+    """Gold gets the same written forms as predictions, so that 1,200 is right where gold says 1200."""
+    gold = schema.conform([Grid(table.name, table.lines()) for table in example.gold or ()])
+    require(gold is not None, f"the gold of example {example.id} has none of the schema's columns")
+    return replace(example, gold=gold)

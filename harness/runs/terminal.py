@@ -1,0 +1,104 @@
+"""What a run prints."""
+
+from itertools import islice
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+
+from harness.console import plain
+from harness.runs.folder import REPORT, Run
+from harness.runs.records import Summary
+from harness.sampling.usage import Plan, dollars
+
+_MARKS = {
+    "uses gold": "USES GOLD: this run saw the answers of the examples it is scored on.",
+    "uses labels": "USES LABELS: the selector was fitted on other labelled examples.",
+    "incomplete": "INCOMPLETE: samples are still to buy, and these results will change.",
+}
+_PREVIEW_CELLS = 60
+
+
+def print_summary(run: Run, out: Console) -> None:
+    summary = run.summary
+    if summary.sweep is None:
+        _print_first_prediction(run, out)
+    if summary.scores:
+        out.print(_score_table(summary))
+    for mark in summary.marks:
+        out.print(_MARKS[mark], style="bold yellow")
+    counts, usage = summary.counts, summary.usage
+    examples = [f"{summary.examples:,} of {summary.dataset_size:,}"]
+    examples += [f"{summary.scored:,} scored"] * (0 < summary.scored < summary.examples)
+    examples += [f"{count:,} {status}" for status, count in summary.statuses.items() if status != "ok"]
+    examples += [f"{counts['too_long']:,} too long for the model"] * bool(counts["too_long"])
+    responses = [f"{counts['samples']:,} ({summary.mean_samples:.3g} per example)"]
+    responses += [
+        f"{counts[name]:,} {name.replace('_', ' ')}" for name in ("unreadable", "cut_off", "refused")
+    ]
+    responses += [f"{counts['pending']:,} still to buy"] * bool(counts["pending"])
+    skipped = ", ".join(summary.skipped[:5]) + ", ..." * (len(summary.skipped) > 5)
+    lines = {
+        "Examples": ", ".join(examples),
+        "Responses": ", ".join(responses),
+        "Agreement": summary.agreement is not None
+        and f"{summary.agreement:.1f}% mean support of the selected cells",
+        "New": f"{usage.new}" + f", {usage.retries:,} retries" * bool(usage.retries),
+        "Reused": usage.reused,
+        "Skipped": skipped and f"{len(summary.skipped):,} files of other kinds: {skipped}",
+        "Signature": summary.signature,
+        "Workbook": summary.settings.get("export") and run.folder / "tables.xlsx",
+        "Report": run.folder / REPORT,
+        "Run": run.folder,
+    }
+    for title, value in [*(("Note", note) for note in summary.notes), *lines.items()]:
+        if value:
+            out.print(plain(f"{title:<10} {value}"), soft_wrap=True)
+
+
+def _print_first_prediction(run: Run, out: Console) -> None:
+    for prediction in islice(run.predictions(), 1):
+        for record in prediction.tables[:2]:
+            if len(record.cells) <= _PREVIEW_CELLS and len(record.columns) <= 6:
+                lines = [[plain(text) for text in line] for line in record.table.lines()]
+                header = lines.pop(0) if record.kind == "matrix" else ["", ""]
+                table = RichTable(record.name and plain(record.name), *header[1:], box=box.SIMPLE_HEAD)
+                for line in lines:
+                    table.add_row(*line)
+                out.print(plain(f"Example {prediction.id}"), table)
+
+
+def _score_table(summary: Summary) -> RichTable:
+    """A row per score and a column per measure. The interval is that of the last F1 or accuracy."""
+    rows: dict[str, dict[str, str]] = {}
+    for key, value in summary.scores.items():
+        name, measure = key.rsplit("/", 1)
+        rows.setdefault(name, {})[measure] = f"{value:.2f}"
+        if measure in ("f1", "accuracy"):
+            rows[name]["95% interval"] = "{:.1f} to {:.1f}".format(*summary.intervals[key])
+    measures = list(dict.fromkeys(measure for row in rows.values() for measure in row))
+    table = RichTable("score", box=box.SIMPLE_HEAD)
+    for measure in measures:
+        table.add_column(measure, justify="right")
+    for name, row in rows.items():
+        table.add_row(
+            plain(name), *(row.get(measure, "") for measure in measures), style="bold" * ("/cell/" in name)
+        )
+    return table
+
+
+def print_plan(plan: Plan, budget: float, out: Console) -> None:
+    for message in plan.prompt:
+        out.print(f"[{message['role']}]", style="bold")
+        out.print(plain(message["content"]), soft_wrap=True)
+    out.print(
+        f"\nDry run: {plan.calls:,} calls and {plan.expected.samples:,} samples are still to buy.",
+        style="bold",
+    )
+    if plan.calls:
+        out.print(f"Estimate  {plan.expected}\nAt most   {plan.most}", soft_wrap=True)
+        out.print("The estimate takes a response to be as long as the stored ones, or else as its prompt.")
+    if plan.too_long:
+        out.print(f"{plan.too_long:,} prompts are too long for the model.")
+    if (plan.most.cost or 0) > budget:
+        out.print(f"The run stops at the budget of {dollars(budget)}; budget=USD changes that.")

@@ -1,0 +1,1 @@
+"""Getting samples, and paying for each once."""

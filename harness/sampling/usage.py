@@ -1,0 +1,72 @@
+"""Tokens and cost, counted so that "unknown" never turns into 0."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct, field
+
+from strategies.model import Sample
+
+
+class Usage(Struct):
+    """A total is None as soon as one of its parts is unknown."""
+
+    samples: int = 0
+    prompt_tokens: int | None = 0
+    tokens: int | None = 0
+    cost: float | None = 0.0
+
+    def add(self, samples: int, prompt_tokens: int | None, tokens: int | None, cost: float | None) -> None:
+        self.samples += samples
+        self.prompt_tokens = (
+            None
+            if prompt_tokens is None or self.prompt_tokens is None
+            else self.prompt_tokens + prompt_tokens
+        )
+        self.tokens = None if tokens is None or self.tokens is None else self.tokens + tokens
+        self.cost = None if cost is None or self.cost is None else self.cost + cost
+
+    def add_samples(self, samples: Iterable[Sample]) -> None:
+        for sample in samples:
+            self.add(1, sample.prompt_tokens, sample.tokens, sample.cost)
+
+    def __add__(self, other: "Usage") -> "Usage":
+        total = Usage(self.samples, self.prompt_tokens, self.tokens, self.cost)
+        total.add(other.samples, other.prompt_tokens, other.tokens, other.cost)
+        return total
+
+    def __str__(self) -> str:
+        if not self.samples and not self.cost:
+            return "none"
+        tokens = ["unknown" if count is None else f"{count:,}" for count in (self.prompt_tokens, self.tokens)]
+        return f"{self.samples:,} samples, tokens {tokens[0]} in / {tokens[1]} out, {dollars(self.cost)}"
+
+
+class Meter(Struct):
+    new: Usage = field(default_factory=Usage)
+    reused: Usage = field(default_factory=Usage)
+    calls: int = 0
+    retries: int = 0
+    unconfirmed_cost: float = 0.0
+    """The most that calls without a usable answer can have cost. It counts against the budget."""
+
+
+class Plan(Struct):
+    """What a dry run would buy."""
+
+    expected: Usage = field(default_factory=Usage)
+    most: Usage = field(default_factory=Usage)
+    calls: int = 0
+    too_long: int = 0
+    prompt: list[dict[str, str]] = []
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "cost unknown"
+    return (
+        f"${cost:,.2f}"
+        if cost >= 0.1 or cost == 0
+        else f"${cost:.8f}".rstrip("0")
+        if cost < 1e-4
+        else f"${cost:.4f}"
+    )

@@ -1,0 +1,96 @@
+"""Which sheets and columns a run's tables make, and the schema that its documents agree on."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from harness.runs.records import CellRecord, Prediction, TableRecord
+from metrics.table import name_key
+from strategies.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
+from strategies.schema_file import FORMAT
+from strategies.values import ValueType
+
+MAX_SHEETS = 100
+MAX_COLUMNS = 500
+AGREED = 0.3
+"""A table or column is agreed on when this share of the documents (that have the table) has it."""
+_TYPES: tuple[ValueType, ...] = ("integer", "number", "date", "boolean")
+
+
+def slot(cell: CellRecord, record: bool) -> tuple[str, str]:
+    """A record lies across one row, with its attributes as columns."""
+    return (WHOLE_DOCUMENT, cell.row) if record else (cell.row, cell.column)
+
+
+@dataclass
+class _SeenColumn:
+    name: str
+    documents: int = 0
+    types: tuple[ValueType, ...] = _TYPES
+    has_values: bool = False
+
+
+@dataclass
+class _SeenTable:
+    name: str
+    documents: int = 0
+    keys: Counter[str] = field(default_factory=Counter)
+    columns: dict[str, _SeenColumn] = field(default_factory=dict)
+
+    def add(self, table: TableRecord) -> None:
+        record = table.kind == "record"
+        self.documents += 1
+        if not record:
+            self.keys[table.corner] += 1
+        for folded, name in {
+            name.casefold(): name for name in (table.rows if record else table.columns)
+        }.items():
+            self.columns.setdefault(folded, _SeenColumn(name)).documents += 1
+        for cell in table.cells:
+            column = self.columns[slot(cell, record)[1].casefold()]
+            column.has_values = True
+            column.types = tuple(kind for kind in column.types if Column("", kind).canonical(cell.value))
+
+    def schema(self, least: float) -> TableSchema:
+        common = sorted(self.columns.values(), key=lambda column: -column.documents)[:MAX_COLUMNS]
+        columns = tuple(
+            Column(column.name, column.types[0] if column.types and column.has_values else "text")
+            for column in common
+            if column.documents >= least * self.documents and column.name
+        )
+        taken = {"", *self.columns}
+        names = [*(name for name, _ in self.keys.most_common()), "Name", "Row name"]
+        key = (
+            Column(next((name for name in names if name.casefold() not in taken), "Row"))
+            if self.keys
+            else None
+        )
+        return TableSchema(self.name or "Table", columns, key)
+
+
+def observed_schemas(predictions: Iterable[Prediction]) -> tuple[Schema, Schema]:
+    """All tables and columns, up to the limits; and those that the documents agree on."""
+    seen: dict[str, _SeenTable] = {}
+    documents = 0
+    for prediction in predictions:
+        documents += bool(prediction.tables)
+        for table in prediction.tables:
+            seen.setdefault(name_key(table.name), _SeenTable(table.name)).add(table)
+    common = sorted(seen.values(), key=lambda table: -table.documents)[:MAX_SHEETS]
+    agreed = [table for table in common if table.documents >= AGREED * documents] or common[:1]
+    schemas = [table.schema(AGREED) for table in agreed]
+    schemas = [
+        s if s.columns else replace(s, columns=t.schema(0).columns[:10])
+        for s, t in zip(schemas, agreed, strict=True)
+    ]
+    return Schema(tuple(table.schema(0) for table in common)), Schema(tuple(s for s in schemas if s.columns))
+
+
+def schema_document(schema: Schema) -> dict[str, Any]:
+    tables = {
+        table.name: ({"key": table.key.name} if table.key else {})
+        | {"columns": {column.name: {"type": column.type, "description": ""} for column in table.columns}}
+        for table in schema.tables
+    }
+    return {"format": FORMAT, "tables": tables}

@@ -1,0 +1,121 @@
+"""One sheet and one CSV file per table, across all documents."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from harness.runs.records import CellRecord, Prediction
+from harness.runs.review import DOUBTFUL
+from harness.spreadsheet_text import guarded
+from harness.workbook.layout import slot
+from harness.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Sheet, Styled
+from metrics.table import name_key
+from strategies.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
+
+_EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
+
+
+def typed(text: str, column: Column) -> Any:
+    """The value for a spreadsheet; the text itself if it does not fit the type or would be altered."""
+    canonical = column.canonical(text)
+    if canonical is None or column.type in ("text", "choice"):
+        return text
+    if column.type == "boolean":
+        return canonical == "true"
+    if column.type == "date":
+        return date.fromisoformat(canonical) if canonical >= "1900-03" else text
+    if sum(map(str.isdigit, canonical)) > _EXACT_DIGITS:
+        return text
+    return int(canonical) if canonical.lstrip("-").isdigit() else float(canonical.replace(",", "."))
+
+
+class _Output:
+    """A sheet and its CSV file."""
+
+    def __init__(
+        self, book: Book, folder: Path, files: ExitStack, name: str, header: Sequence[str], notice: str
+    ) -> None:
+        name = book.names.take(name)
+        widths = [24, *(min(40, max(18, len(text) + 4)) for text in header[1:])]
+        self._sheet = Sheet(book, name, header, widths, notice)
+        path = folder / (f"{name}.incomplete.csv" if "incomplete" in notice else f"{name}.csv")
+        self._csv = csv.writer(files.enter_context(path.open("w", encoding="utf-8-sig", newline="")))
+        self._csv.writerow(map(guarded, header))
+
+    def append(self, texts: Sequence[str], values: Sequence[Any]) -> None:
+        self._csv.writerow(map(guarded, texts))
+        self._sheet.append(values)
+
+
+class TableSheets(ExitStack):
+    def __init__(self, book: Book, folder: Path, schema: Schema, notice: str) -> None:
+        super().__init__()
+        self._open = lambda name, header: _Output(book, folder, self, name, header, notice)
+        self._tables = {name_key(table.name): table for table in schema.tables}
+        self._outputs = {
+            table.name: self._open(table.name, ["id", *(field.name for field in table.fields)])
+            for table in schema.tables
+        }
+        self._rest: _Output | None = None
+
+    def add(self, prediction: Prediction) -> None:
+        document = str(prediction.id)
+        for record in prediction.tables:
+            table, across = self._tables.get(name_key(record.name)), record.kind == "record"
+            positions = _positions(table.columns if table else ())
+            stacks: dict[str, dict[int, list[CellRecord]]] = {
+                row: {} for row in ([WHOLE_DOCUMENT] if across else record.rows)
+            }
+            for cell in record.cells:
+                row, column = slot(cell, across)
+                if (position := positions.get(column, positions.get(column.casefold()))) is None:
+                    self._add_to_rest([document, record.name, row, column, cell.value])
+                else:
+                    stacks[row].setdefault(position, []).append(cell)
+            slots = (slot(cell, across) for name, cell in prediction.disputed if name == record.name)
+            disputed = {(row, positions.get(column.casefold())) for row, column in slots}
+            for row, cells in stacks.items() if table else ():
+                assert table is not None
+                self._add_row(
+                    table, document, row, cells, {position for name, position in disputed if name == row}
+                )
+
+    def _add_row(
+        self,
+        table: TableSchema,
+        document: str,
+        row: str,
+        stacks: dict[int, list[CellRecord]],
+        disputed: set[int | None],
+    ) -> None:
+        for depth in range(max(map(len, stacks.values()), default=1)):
+            texts: list[str] = [document, row] if table.key else [document]
+            values: list[Any] = [document, typed(row, table.key)] if table.key else [document]
+            for position, column in enumerate(table.columns):
+                cell = next(iter(stacks.get(position, [])[depth:]), None)
+                texts.append(cell.value if cell else "")
+                if cell:
+                    values.append(
+                        Styled(
+                            typed(cell.value, column), DOUBTFUL_FILL if (cell.risk or 0) >= DOUBTFUL else None
+                        )
+                    )
+                else:
+                    values.append(Styled(None, DISPUTED_FILL) if position in disputed else None)
+            self._outputs[table.name].append(texts, values)
+
+    def _add_to_rest(self, line: list[str]) -> None:
+        """For what is past the limits on sheets and columns."""
+        self._rest = self._rest or self._open("Other cells", ["id", "table", "row", "column", "value"])
+        self._rest.append(line, line)
+
+
+def _positions(columns: Iterable[Column]) -> dict[str, int]:
+    return {
+        name: position
+        for position, column in enumerate(columns)
+        for name in (column.name.casefold(), column.name)
+    }

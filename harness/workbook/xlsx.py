@@ -1,0 +1,111 @@
+"""A streamed workbook in which text stays text and nothing is cut silently."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+
+MAX_ROWS = 1_048_576
+MAX_CHARACTERS = 32_767
+# XML cannot hold these, so the format spells them out; text that looks spelt out must be so too.
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+DOUBTFUL_FILL, DISPUTED_FILL = PatternFill("solid", fgColor="FFF2B3"), PatternFill("solid", fgColor="F8CBAD")
+_HEADER_FILL, _BOLD, _WRAPPED = (
+    PatternFill("solid", fgColor="DDE3EB"),
+    Font(bold=True),
+    Alignment(wrap_text=True, vertical="top"),
+)
+
+
+class Styled(NamedTuple):
+    value: Any
+    fill: Any = None
+    number_format: str | None = None
+    wrap: bool = False
+
+
+class Names:
+    """Hands out names that are safe, and distinct, as both sheet and file names."""
+
+    def __init__(self, reserved: Sequence[str] = ()) -> None:
+        self._taken = {name.casefold() for name in (*reserved, "History", "con", "prn", "aux", "nul")}
+
+    def take(self, wanted: str) -> str:
+        stem = re.sub(r"[^\w ()&,+-]", "_", wanted).strip()[:31].strip() or "Table"
+        name, number = stem, 1
+        while name.casefold() in self._taken or re.fullmatch(r"(?i)(com|lpt)\d", name):
+            number += 1
+            name = f"{stem[:25]} ({number})"
+        self._taken.add(name.casefold())
+        return name
+
+
+class Book:
+    def __init__(self, names: Names) -> None:
+        self.names, self.workbook = names, Workbook(write_only=True)
+
+    def save(self, path: Path) -> None:
+        self.workbook.save(path)
+
+
+class Sheet:
+    """Goes on in a further sheet when it is full."""
+
+    def __init__(
+        self, book: Book, name: str, header: Sequence[str], widths: Sequence[float], notice: str = ""
+    ) -> None:
+        self._book, self._name, self._header, self._widths, self._notice = book, name, header, widths, notice
+        self._open(name)
+
+    def _open(self, name: str) -> None:
+        self._sheet = sheet = self._book.workbook.create_sheet(name)
+        for number, width in enumerate(self._widths, 1):
+            sheet.column_dimensions[get_column_letter(number)].width = width
+        sheet.freeze_panes = "B3" if self._notice else "B2"
+        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+        sheet.sheet_properties.pageSetUpPr.fitToPage = True
+        if self._notice:
+            sheet.append([self._cell(Styled(self._notice, DISPUTED_FILL))])
+        header = [self._cell(Styled(text, _HEADER_FILL)) for text in self._header]
+        for cell in header:
+            cell.font = _BOLD
+        sheet.append(header)
+        self._top = self._rows = 1 + bool(self._notice)
+
+    def append(self, values: Sequence[Any]) -> None:
+        if self._rows == MAX_ROWS:
+            self._open(self._book.names.take(self._name))
+        self._sheet.append([None if value is None else self._cell(value) for value in values])
+        self._rows += 1
+        self._sheet.auto_filter.ref = f"A{self._top}:{get_column_letter(len(self._header))}{self._rows}"
+
+    def _cell(self, content: Any) -> Any:
+        value, fill, number_format, wrap = content if isinstance(content, Styled) else Styled(content)
+        cell = WriteOnlyCell(self._sheet, _fitted(value) or None if isinstance(value, str) else value)
+        if isinstance(value, str) and value:
+            cell.data_type = "s"  # or "=1+1" would be a formula, and "#N/A" an error
+            if value[0] in "=+-@":
+                cell.quotePrefix = True  # and it stays text when someone edits it
+        if number_format or isinstance(value, date):
+            cell.number_format = number_format or "yyyy-mm-dd"
+        if fill:
+            cell.fill = fill
+        if wrap:
+            cell.alignment = _WRAPPED
+        return cell
+
+
+def _fitted(text: str) -> str:
+    written = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    if len(written) < MAX_CHARACTERS // 2 or len(written.encode("utf-16-le")) <= 2 * MAX_CHARACTERS:
+        return written
+    notice = f"[CUT from {len(text):,} characters; predictions.jsonl has all] "
+    return notice + written.encode("utf-16-le")[: 2 * (MAX_CHARACTERS - len(notice))].decode(
+        "utf-16-le", "ignore"
+    )

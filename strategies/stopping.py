@@ -1,0 +1,8 @@
+from dataclasses import dataclass
+
+
+@dataclass
+class Stopping:
+    first: int
+    step: int
+    tolerance: float
