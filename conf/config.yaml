@@ -22,9 +22,9 @@ export: ${oc.select:dataset.suggests.export,false}  # write tables.xlsx and a CS
 adaptive: false  # draw in rounds, with n as the cap
 stopping:
   _target_: strategies.stopping.Stopping
-  first: 4
+  first: 6
   step: 2
-  tolerance: 0.1
+  tolerance: 0.17
 
 hydra:
   run:

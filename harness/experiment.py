@@ -81,7 +81,7 @@ class Experiment:
     def samples_for(self, example: Example) -> int:
         if not example.text:
             return 0
-        caps = self.n, self.traits.max_samples, self.recording and self.recording.count(example.id)
+        caps = self.n, self.traits.max_samples, self.recording.count(example.id) if self.recording else None
         return min(cap for cap in caps if cap is not None)
 
 

@@ -14,7 +14,7 @@ from harness.experiment import Experiment
 from harness.report.comparison import comparisons
 from harness.report.page import write_page
 from harness.runs.evaluation import evaluate
-from harness.runs.folder import REPORT, Run
+from harness.runs.folder import REPORT, SCHEMA, Run
 from harness.runs.records import FORMAT, Prediction, Summary
 from harness.runs.survey import Survey, survey
 from harness.runs.writer import RunWriter, share_samples, staged
@@ -27,6 +27,7 @@ from harness.sweeps import Sweep
 from metrics.errors import require
 from metrics.statistics import ScoreSheet, bootstrap
 from strategies.model import Sample
+from strategies.schema_file import save_schema
 from strategies.selectors.ranking import NO_LOGPROBS
 from strategies.task import Example
 
@@ -66,11 +67,13 @@ def run_experiment(
             seconds = {"generate": drawn - started, "select_and_score": time.perf_counter() - drawn}
             summary = _summarise(experiment, covered, purchasing, totals, scorer_signature, seconds, sweep)
             writer.finish(summary, experiment.config)
+        if schema := experiment.generator.table_schema:
+            save_schema(schema, staging / SCHEMA)
         write_page(comparisons([Run(staging)]), staging / REPORT)
         if experiment.export:
             from harness.workbook.export import export_tables
 
-            export_tables(Run(staging), experiment.generator.table_schema)
+            export_tables(Run(staging), schema)
     share_samples(folder, writer.samples_digest.digest())
     return Run(folder)
 

@@ -97,7 +97,7 @@ class PairCache:
                 if len(left):
                     right = np.flatnonzero(unknown[left].any(axis=0))
                     values[left[:, None], right] = self._similarity.compare(
-                        [hypotheses[i] for i in left], [references[j] for j in right]
+                        [hypotheses[i] for i in left.tolist()], [references[j] for j in right.tolist()]
                     )
                     unknown[left] = False
             self._values.put(places, values)

@@ -15,12 +15,11 @@ _DATE = re.compile(
     r"\b(?:\d{1,4}[./-]\w{1,3}[./-]\d{1,4}|\d{1,2}\w{0,2} (?:of )?[A-Za-z]{3,9}\.?,? \d{4}"
     r"|[A-Za-z]{3,9}\.? \d{1,2}\w{0,2},? \d{4})\b"
 )
-_NUMBER_WORDS = {
-    word: str(number)
-    for number, word in enumerate(
-        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"]
-    )
-}
+_SMALL_NUMBERS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+)
+_NUMBER_WORDS = {word: str(number) for number, word in enumerate(_SMALL_NUMBERS.split())}
 _NEARBY = 4  # tokens between a value and a word of its column
 _MAX_MENTIONS = 200
 _MAX_PASSAGE = 300  # characters on either side of the value

@@ -1,4 +1,4 @@
-"""Read a schema from its short YAML form or from a JSON Schema."""
+"""Schema files. Read one from its short YAML form or from a JSON Schema."""
 
 import json
 import re
@@ -41,6 +41,23 @@ def load_schema(path: str | Path) -> Schema:
         raise InputError(f"{path}, line {line}: {error.problem}") from error
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def save_schema(schema: Schema, path: Path) -> None:
+    def column(found: Column) -> dict[str, Any]:
+        optional = {"choices": list(found.choices), "date_order": found.date_order, "decimal": found.decimal}
+        return {"type": found.type, "description": found.description} | {
+            k: v for k, v in optional.items() if v
+        }
+
+    def table(found: TableSchema) -> dict[str, Any]:
+        optional = {"key": found.key and found.key.name, "description": found.description}
+        return {k: v for k, v in optional.items() if v} | {
+            "columns": {c.name: column(c) for c in found.fields}
+        }
+
+    document = {"format": FORMAT, "tables": {found.name: table(found) for found in schema.tables}}
+    path.write_text(yaml.safe_dump(document, sort_keys=False, allow_unicode=True), "utf-8")
 
 
 def parse_schema(document: Any) -> Schema:

@@ -1,8 +1,52 @@
+"""Adaptive sampling: stop once more samples are unlikely to change the table."""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
+
+from metrics.errors import require
+from strategies.selectors.base import Pool
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stopping:
-    first: int
-    step: int
-    tolerance: float
+    """Looks at the votes alone, so it serves every selector and they share one pool."""
+
+    first: int = 6
+    step: int = 2
+    tolerance: float = 0.17
+    """Stop when the expected number of cells with the wrong leader is below this share of a table's size."""
+
+    def __post_init__(self) -> None:
+        require(self.first >= 2, "first must be at least 2")
+        require(self.step >= 1, "step must be at least 1")
+        require(self.tolerance >= 0, "tolerance must not be negative")
+
+    def sizes(self, cap: int) -> list[int]:
+        """The size of the pool after each round."""
+        return [*range(self.first, cap, self.step), cap]
+
+    def settled(self, pools: Sequence[Pool]) -> bool:
+        n = len(pools[0].tables) if pools else 0
+        if 2 * n < self.first:  # too few were readable to tell
+            return False
+        upsets = cells = 0.0
+        for pool in pools:
+            slots: dict[tuple[str, str], list[int]] = {}
+            for cell, votes in pool.votes.items():
+                slots.setdefault(cell[:2], []).append(votes)
+            for rivals in slots.values():
+                leader, second = sorted([*rivals, max(0, n - sum(rivals))], reverse=True)[
+                    :2
+                ]  # "absent" runs too
+                upsets += _chance_of_upset(leader, second, n)
+                cells += sum(rivals) / n
+        return upsets < self.tolerance * max(1, cells)
+
+
+def _chance_of_upset(leader: int, second: int, n: int) -> float:
+    """That the runner-up is really the likelier: a normal approximation of the Dirichlet posterior."""
+    lead = (leader - second) / (n + 2)
+    variance = ((leader + second + 2) / (n + 2) - lead**2) / (n + 3)
+    return NormalDist().cdf(-lead / sqrt(variance))

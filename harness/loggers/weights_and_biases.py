@@ -136,7 +136,7 @@ class WeightsAndBiases(Logger):
         try:
             import wandb
 
-            def start(mode: str) -> Any:
+            def start(mode: Any) -> Any:
                 limits = {"init_timeout": 20, "finish_timeout": 120, "login_timeout": 1}
                 settings = wandb.Settings(console="off", **limits, **({} if shares else _NO_CONTEXT))
                 where = os.environ.get("WANDB_DIR") or folder
@@ -201,11 +201,12 @@ def _figures(summary: Summary) -> dict[str, Any]:
         "retries": usage.retries,
         **summary.scores,
     }
-    for group, values in {
+    groups: dict[str, Any] = {
         "responses": summary.counts,
         "errors": summary.errors,
         "seconds": summary.seconds,
-    }.items():
+    }
+    for group, values in groups.items():
         figures |= {f"{group}/{name}": value for name, value in values.items()}
     for name, part in {"new": usage.new, "reused": usage.reused, "total": usage.new + usage.reused}.items():
         figures |= {f"samples/{name}": part.samples, f"cost/{name}": part.cost}

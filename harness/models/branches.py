@@ -4,7 +4,8 @@
 Both return the next-token logits of each branch.
 """
 
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import torch
@@ -30,7 +31,7 @@ class Tree:
         self._cache = DynamicCache(config=model.config)
 
     def start(self, prompt: list[int]) -> torch.Tensor:
-        shared = len(commonprefix([self._prompt, prompt[:-1]]))
+        shared = sum(takewhile(bool, map(eq, self._prompt, prompt[:-1])))
         self._prompt = []  # stays so if reading fails half way
         if shared:
             self._keep(slice(shared))

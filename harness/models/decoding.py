@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from harness.models.branches import Batch, Tree, supports_tree
+from harness.models.packed import pack_linear_layers
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Decoder:
         self.model, self.tokenizer = model, tokenizer
         ends = model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
+        pack_linear_layers(model)
         self._branches = Tree(model) if supports_tree(model) else Batch(model)
 
     @torch.inference_mode()

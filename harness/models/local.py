@@ -31,7 +31,7 @@ class LocalModel(Backend):
         return {"endpoint": "local", "model": self.name, "sampling": sampling}
 
     def prepare(self) -> None:
-        tokenizer, config = _describe(self.name)
+        tokenizer = _describe(self.name)[0]
         require(tokenizer.chat_template, f"{self.name} has no chat template: model=local needs a chat model")
 
     def connect(self) -> None:

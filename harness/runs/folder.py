@@ -14,7 +14,7 @@ from metrics.table import Table
 from strategies.task import Example
 
 T = TypeVar("T")
-CONFIG, SCORES, REPORT = "config.yaml", "scores.json", "report.html"
+CONFIG, SCORES, REPORT, SCHEMA = "config.yaml", "scores.json", "report.html", "schema.yaml"
 PREDICTIONS, EXAMPLES, SAMPLES = "predictions.jsonl", "examples.jsonl", "samples.jsonl"
 
 

@@ -30,11 +30,12 @@ def draw_samples(
         brief = Brief(example if generator.uses_gold else replace(example, gold=None), task, shots)
         cap = experiment.samples_for(example)
         samples: list[Sample] = []
-        for size in stopping.sizes(cap) if stopping and purchasing.plan is None else [cap] * bool(cap):
+        rounds = stopping.sizes(cap) if stopping and purchasing.plan is None else [cap]
+        for size in filter(None, rounds):
             samples += await generator(brief, model, range(len(samples), size))
             if stopping is None or size == cap or any(sample.finish_reason == PENDING for sample in samples):
                 break
-            if stopping.settled(Candidates.read(samples, generator, task.kind).pools(), cap):
+            if stopping.settled(Candidates.read(samples, generator, task.kind).pools()):
                 break
         if experiment.recording:
             purchasing.meter.reused.add_samples(samples)

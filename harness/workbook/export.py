@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-import yaml
-
-from harness.runs.folder import Run
+from harness.runs.folder import SCHEMA, Run
 from harness.runs.records import Prediction
 from harness.runs.review import DOUBTFUL, NOT_FOUND
 from harness.spreadsheet_text import OWN_SHEETS
-from harness.workbook.layout import observed_schemas, schema_document
+from harness.workbook.layout import observed_schemas
 from harness.workbook.table_sheets import TableSheets
 from harness.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Names, Sheet, Styled
 from strategies.schema import WHOLE_DOCUMENT, Schema
+from strategies.schema_file import save_schema
 
 _REVIEW = {
     "id": 22,
@@ -53,8 +52,7 @@ def export_tables(run: Run, schema: Schema | None) -> None:
     if layout is None:
         layout, agreed = observed_schemas(run.predictions())
         if agreed.tables:
-            text = yaml.safe_dump(schema_document(agreed), sort_keys=False, allow_unicode=True)
-            (run.folder / "schema.yaml").write_text(text, "utf-8")
+            save_schema(agreed, run.folder / SCHEMA)
     (run.folder / "tables").mkdir()
     notice = run.summary.marks and f"This run is marked: {', '.join(run.summary.marks)}."
     book = Book(Names(OWN_SHEETS))

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from harness.runs.records import CellRecord, Prediction, TableRecord
 from metrics.table import name_key
 from strategies.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
-from strategies.schema_file import FORMAT
 from strategies.values import ValueType
 
 MAX_SHEETS = 100
@@ -85,12 +83,3 @@ def observed_schemas(predictions: Iterable[Prediction]) -> tuple[Schema, Schema]
         for s, t in zip(schemas, agreed, strict=True)
     ]
     return Schema(tuple(table.schema(0) for table in common)), Schema(tuple(s for s in schemas if s.columns))
-
-
-def schema_document(schema: Schema) -> dict[str, Any]:
-    tables = {
-        table.name: ({"key": table.key.name} if table.key else {})
-        | {"columns": {column.name: {"type": column.type, "description": ""} for column in table.columns}}
-        for table in schema.tables
-    }
-    return {"format": FORMAT, "tables": tables}

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ class _Output:
 class TableSheets(ExitStack):
     def __init__(self, book: Book, folder: Path, schema: Schema, notice: str) -> None:
         super().__init__()
-        self._open = lambda name, header: _Output(book, folder, self, name, header, notice)
+        self._open = partial(_Output, book, folder, self, notice=notice)
         self._tables = {name_key(table.name): table for table in schema.tables}
         self._outputs = {
             table.name: self._open(table.name, ["id", *(field.name for field in table.fields)])

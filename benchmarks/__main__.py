@@ -1,0 +1,30 @@
+"""Print timings as ratios from one run. They need the data that docs/performance.md describes."""
+
+import argparse
+import os
+import platform
+
+from benchmarks import bert, local_model, processes, provider, quality, selection
+from benchmarks.pools import DATA
+
+TIMINGS = [
+    *(selection.mbr, selection.large, selection.built, bert.bert),
+    *(processes.whole, processes.start, processes.scale, processes.compare),
+    *(provider.throughput, provider.memory, local_model.local),
+]
+SCORES = [quality.selectors, quality.sampling, quality.risk]
+
+parts = {part.__name__: part for part in TIMINGS + SCORES}
+parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all but the last three")
+names = parser.parse_args().parts
+if unknown := set(names) - set(parts):
+    parser.error(f"there is no part called {min(unknown)}")
+if not (DATA / "responses").is_dir():
+    parser.error(f"there is no data at {DATA}: set TABLE_HARNESS_DATA")
+chosen = [parts[name] for name in names] or TIMINGS
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+if chosen[0] in TIMINGS:
+    print("| Work | Measured | Target | Detail |\n|---|---|---|---|")
+for part in chosen:
+    part()

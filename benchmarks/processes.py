@@ -1,0 +1,92 @@
+"""Whole processes: the command line, sweeps, the Python API and compare."""
+
+import json
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks.pools import grown, real, write_replay
+from benchmarks.selection import EXAMPLES, per_pair_seconds
+from benchmarks.timing import harness, python, report, timed
+from strategies.selection import Candidates
+
+
+def _job_seconds(folder, jobs):
+    """From the start of the process, or the end of the job before, to the end of each job."""
+    ends = [(folder / str(job) / "report.html").stat().st_mtime for job in range(jobs)]
+    starts = [(folder / "multirun.yaml").stat().st_mtime, *ends]
+    return [end - start for start, end in zip(starts, ends, strict=False)]
+
+
+def whole():
+    import harness as api
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        data = [*write_replay(grown(32, 728), folder / "data"), "utility=chrf"]
+        baseline = per_pair_seconds("chrf") * 728 / EXAMPLES
+        seconds, megabytes = harness(folder / "run", *data)
+        detail = f"{seconds:.1f} s, {megabytes:.0f} MB"
+        report(
+            "Whole process: replay 728 × 32",
+            f"{baseline / seconds:.0f}× per-pair selection alone",
+            "≥ 60×",
+            detail,
+        )
+        seconds = timed(lambda: api.run(data, output=folder / "api"))[0]
+        report(
+            "The same through the Python API",
+            f"{baseline / seconds:.0f}× per-pair selection alone",
+            "",
+            f"{seconds:.1f} s",
+        )
+        for swept in ("utility.beta=1,0.25,0.5,2", "n=32,16,8,4"):
+            harness(folder / swept[0], "-m", *data, swept)
+            first, *further = _job_seconds(folder / swept[0], 4)
+            detail = f"{first:.1f} s, then {', '.join(f'{seconds:.1f}' for seconds in further)}"
+            report(f"A further job of `{swept}`", f"{max(further) / first:.2f} of the first", "≤ 1/3", detail)
+
+
+def start():
+    with tempfile.TemporaryDirectory() as name:
+        report("`--help`", f"{min(python('harness', '--help')[0] for _ in range(5)):.2f} s", "under 1 s")
+        error = min(harness(name, "utility.beta=-1", expect=1)[0] for _ in range(5))
+        report("A config error", f"{error:.2f} s", "under 1 s")
+        demo = min(harness(name, "utility.beta=0.25")[0] for _ in range(4))  # the first may fill the store
+        report("The demo from stored samples", f"{demo:.2f} s", "under 2 s")
+
+
+def scale():
+    small = [
+        example._replace(candidates=Candidates.of(example.candidates.outputs[:4], "record"))
+        for example in real("e2e")
+    ]
+    with tempfile.TemporaryDirectory() as name:
+        (few, few_mb), (many, many_mb) = (
+            harness(
+                Path(name, "run"),
+                *write_replay(islice(cycle(small), size), Path(name, "data")),
+                "utility=chrf",
+            )
+            for size in (7000, 70_000)
+        )
+    detail = f"{few:.1f} s and {few_mb:.0f} MB, then {many:.1f} s and {many_mb:.0f} MB"
+    report("70,000 small examples against 7,000, n=4", f"{many / few:.1f}× the time", "≤ 10×", detail)
+
+
+def compare():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        data = write_replay(grown(8, 728), folder / "data")
+        harness(
+            folder / "sweep", "-m", *data, "selector=mbr,majority", "n=8,4,2,1", "utility.beta=0.25,0.5,1,2,4"
+        )
+        seconds, megabytes = python("harness", "compare", folder / "sweep", "--output", folder / "report")
+        runs = len(json.loads((folder / "report" / "comparison.json").read_text())["comparisons"][0]["runs"])
+        size = (folder / "report" / "report.html").stat().st_size / 1e6
+    report(
+        f"Comparing {runs} runs of 728 examples",
+        f"{seconds:.1f} s",
+        "under 10 s",
+        f"{megabytes:.0f} MB; the page has {size:.0f} MB",
+    )

@@ -1,0 +1,79 @@
+"""Fit selector=calibrated to a run whose examples have gold."""
+
+import argparse
+from pathlib import Path
+
+import yaml
+
+from harness.console import plain
+from harness.runs.folder import CONFIG, SAMPLES, SCHEMA, Run
+from metrics.errors import InputError, require
+from metrics.scorers import F1Scorer
+from metrics.statistics import bootstrap, headline
+from strategies.calibration.fitting import MIN_EXAMPLES, Labelled, fit
+from strategies.calibration.validation import cross_validate
+from strategies.generators.replay import Replay
+from strategies.selection import Candidates
+
+_VALIDATED = 500
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser("python -m harness calibrate", description=__doc__)
+    parser.add_argument("run", type=Path, metavar="RUN_DIR")
+    parser.add_argument("--output", required=True, type=Path, metavar="FILE")
+    options = parser.parse_args(arguments)
+    require(not options.output.is_dir(), f"--output {options.output} is a folder")
+    run = Run(options.run)
+    require(
+        options.output.resolve().parent != run.folder.resolve() or not options.output.exists(),
+        f"{options.output} exists in the run's folder",
+    )
+    examples = labelled_examples(run)
+    calibration = fit(examples)
+    options.output.parent.mkdir(parents=True, exist_ok=True)
+    calibration.save(options.output)
+    print(f"Fitted on the labels of {len(examples):,} examples, with {calibration.samples:.3g} samples each.")
+    _print_validation(examples[:_VALIDATED])
+    print(plain(f"Use it on other examples with: selector=calibrated selector.path={options.output}"))
+
+
+def labelled_examples(run: Run) -> list[Labelled]:
+    require(run.summary.complete, f"{run.folder} is incomplete: finish it first")
+    config = yaml.safe_load((run.folder / CONFIG).read_text("utf-8"))
+    settings, schema = config["generator"], run.folder / SCHEMA
+    replay = Replay(
+        path=str(run.folder / SAMPLES),
+        missing=tuple("null" if marker is None else marker for marker in settings.get("missing", ())),
+        schema=str(schema) if settings.get("schema") else None,
+    )
+    recording, kind = replay.recording, config["dataset"].get("kind", "matrix")
+    examples = [
+        Labelled(
+            example.text,
+            Candidates.read(recording.samples(example.id, range(recording.count(example.id))), replay, kind),
+            example.gold,
+        )
+        for example in run.examples()
+        if example.gold and str(example.id) in recording.ids
+    ]
+    require(
+        len(examples) >= MIN_EXAMPLES,
+        f"{run.folder} has {len(examples)} examples with gold; calibrating needs {MIN_EXAMPLES}, and about 100 serve well",
+    )
+    return examples
+
+
+def _print_validation(examples: list[Labelled]) -> None:
+    try:
+        validation = cross_validate(examples, F1Scorer(["em"]))
+    except InputError:
+        print("There are too few to cross-validate.")
+        return
+    print(f"Cell EM F1, cross-validated on {len(examples):,} of them:")
+    estimates = bootstrap([sheet.columns() for sheet in validation.sheets.values()])
+    for method, found in zip(validation.sheets, estimates, strict=True):
+        estimate = found[headline(list(found)) or ""]
+        print("  {:<16}{:6.2f}  ({:.1f} to {:.1f})".format(method, estimate.mean, *estimate.interval))
+    for table, error in validation.calibration_errors.items():
+        print(plain(f"Expected calibration error, {table or 'table'}: {error:.3f}"))

@@ -1,0 +1,1 @@
+"""What `selector=calibrated` learns from labelled examples."""

@@ -1,0 +1,80 @@
+"""A fitted calibration, and its file: versioned JSON."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from metrics.alignment import SAME_TABLE, column_similarity
+from metrics.errors import InputError, require
+from metrics.similarity import Array
+from metrics.table import Kind, Table
+from strategies.calibration.features import History, all_features, pool_features
+from strategies.calibration.spelling import Spelling
+from strategies.selectors.base import Pool
+from strategies.selectors.line_up import Ballot
+from strategies.text_files import read_text
+
+FORMAT = 1
+
+
+class TableModel(msgspec.Struct):
+    """For one gold table: its spelling, and a logistic regression for the chance that a cell is right."""
+
+    name: str
+    aliases: list[str]
+    """The names that samples gave it."""
+    spelling: Spelling
+    history: History
+    models: list[str]
+    weights: list[float]
+    bias: float
+    unseen: float
+    """The mean number of gold cells that no sample had."""
+
+    def probabilities(self, pool: Pool, ballot: Ballot) -> Array:
+        features = all_features(pool_features(pool, ballot, self.models), self.history.features(ballot.cells))
+        require(
+            features.shape[1] == len(self.weights),
+            "selector.path: the calibration has the wrong number of weights",
+        )
+        chances = 1 / (1 + np.exp(-np.clip(features @ self.weights + self.bias, -30, 30)))
+        # Rivals share one cell between them.
+        return np.asarray(chances / np.maximum(np.bincount(ballot.slots, chances), 1)[ballot.slots])
+
+
+class Calibration(msgspec.Struct):
+    format: int
+    kind: Kind
+    tables: list[TableModel]
+    fitted_on: list[str]
+    """Fingerprints of the texts."""
+    samples: float
+    """The mean size of the pools."""
+
+    def model_for(self, table: Table) -> TableModel | None:
+        require(
+            table.kind == self.kind, f"selector.path was fitted on {self.kind} tables, not {table.kind} ones"
+        )
+        named = [model for model in self.tables if table.key in model.aliases]
+        if len(named) == 1:
+            return named[0]
+        likeness = [column_similarity(list(model.history.columns), table.columns) for model in self.tables]
+        return self.tables[int(np.argmax(likeness))] if max(likeness, default=0) > SAME_TABLE else None
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(msgspec.json.format(msgspec.json.encode(self), indent=1))
+
+    @classmethod
+    def load(cls, path: Path) -> "Calibration":
+        try:
+            content = msgspec.json.decode(read_text(path), type=dict[str, object])
+            require(content.get("format") == FORMAT, f"{path} is not a calibration in format {FORMAT}")
+            return msgspec.convert(content, cls)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path} is not a calibration: {error}") from error
+
+
+def fingerprint(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:16]

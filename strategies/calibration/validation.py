@@ -1,0 +1,70 @@
+"""What a calibration is worth on examples that it was not fitted on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from metrics.scorers import Scorer
+from metrics.statistics import ScoreSheet, calibration_error
+from metrics.table import Table
+from strategies.calibration.calibration import Calibration
+from strategies.calibration.fitting import Labelled, fit
+from strategies.selection import choose
+from strategies.selectors.base import Pool, Selector
+from strategies.selectors.calibrated import Calibrated
+from strategies.selectors.consensus import Consensus
+from strategies.selectors.line_up import line_up
+from strategies.selectors.ranking import First, MinimumBayesRisk
+
+
+class Validation(NamedTuple):
+    sheets: dict[str, ScoreSheet]
+    """By method, with the examples in one order."""
+    calibration_errors: dict[str, float]
+    """By table, over the selected cells."""
+
+
+def cross_validate(
+    examples: Sequence[Labelled], scorer: Scorer, folds: int = 5, most: int | None = None
+) -> Validation:
+    """Each fold is fitted on the others, or on `most` of their examples. Copies of a text share a fold."""
+    fold_of = {text: number % folds for number, text in enumerate(dict.fromkeys(e.text for e in examples))}
+    sheets: defaultdict[str, ScoreSheet] = defaultdict(ScoreSheet)
+    chances: defaultdict[str, list[tuple[float, bool]]] = defaultdict(list)
+    for fold in range(folds):
+        others = [example for example in examples if fold_of[example.text] != fold]
+        start = fold * len(others) // folds
+        calibration = fit((others[start:] + others[:start])[:most])
+        methods: dict[str, Selector] = {
+            "first": First(),
+            "mbr": MinimumBayesRisk(),
+            "consensus": Consensus(),
+            "first, respelt": _RespeltFirst(calibration),
+            "calibrated": Calibrated(calibration),
+        }
+        for text, candidates, gold in (example for example in examples if fold_of[example.text] == fold):
+            pools = candidates.pools(text)
+            for name, selector in methods.items():
+                choices = choose(selector, pools)
+                sheets[name].add(scorer([choice.table for choice in choices], gold))
+                for choice in choices:
+                    for truth in (
+                        set(table.cells) for table in gold if table.cells and table.key == choice.table.key
+                    ):
+                        chances[choice.table.name] += [
+                            (p, cell in truth) for cell, p in choice.probabilities.items()
+                        ]
+    errors = {name: calibration_error(*np.array(pairs).T) for name, pairs in chances.items() if pairs}
+    return Validation(dict(sheets), errors)
+
+
+class _RespeltFirst(NamedTuple):
+    """What spelling gives without any choosing."""
+
+    calibration: Calibration
+
+    def __call__(self, pool: Pool) -> Table:
+        model = self.calibration.model_for(pool.model_table)
+        return pool.tables[0].with_cells(line_up(pool.tables[:1], model and model.spelling).cells)
