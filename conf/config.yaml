@@ -32,6 +32,12 @@ hydra:
   sweep:
     dir: outputs/sweeps/${now:%Y-%m-%d_%H-%M-%S_%f}
   output_subdir: null  # Hydra would write the overrides before they are checked
+  hydra_logging:
+    root:
+      level: WARNING  # at INFO, HTTP libraries log every request
+    loggers:
+      hydra:
+        level: INFO
   job:
     name: table-harness
     chdir: false

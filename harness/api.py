@@ -8,9 +8,10 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from harness.config import build_experiment, compose, literal
+from harness.config import build_experiment
 from harness.datasets.base import InMemory
 from harness.experiment import Experiment
+from harness.overrides import compose, literal
 from harness.runner import plan_experiment, run_experiment
 from harness.runs.folder import Run
 from harness.sampling.usage import Plan

@@ -3,69 +3,21 @@
 import difflib
 import inspect
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, get_type_hints
 
 import hydra
 import msgspec
-from hydra.core.global_hydra import GlobalHydra
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException, OverrideParseException
+from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from harness.experiment import Experiment
+from harness.overrides import explained
 from metrics.errors import InputError
 
 GROUPS = ("dataset", "model", "generator", "selector", "utility", "scorer", "logger")
 _NOT_SETTINGS = re.compile(r"_target_$|\.(text_)?source\.|^selector\.utility\.|^dataset\.tally\.")
-
-
-def compose(overrides: Sequence[str]) -> DictConfig:
-    """The config for some overrides, leaving any Hydra application of the caller's as it was."""
-    state = GlobalHydra.instance()
-    theirs, state.hydra = state.hydra, None
-    try:
-        with explained(), hydra.initialize_config_module("conf", version_base="1.3"):
-            return hydra.compose(
-                "config", [quoted(override) for override in overrides], return_hydra_config=True
-            )
-    finally:
-        GlobalHydra.instance().hydra = theirs
-
-
-def quoted(override: str) -> str:
-    """Hydra's grammar refuses many ordinary paths and sentences unless they are quoted."""
-    key, equals, value = override.partition("=")
-    if not equals or key.startswith("-") or re.fullmatch(r"[\w./,:+-]*", value, re.ASCII):
-        return override
-    try:
-        OverridesParser.create().parse_override(override)
-    except (OverrideParseException, HydraException):
-        if not value.startswith(("[", "{", "'", '"')) and not re.match(r"(range|choice|glob|sort)\(", value):
-            return f"{key}={literal(value)}"
-    return override
-
-
-def literal(text: str) -> str:
-    """The override value that stands for exactly this text."""
-    plain = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
-    return "'" + re.sub(r"(\\*)('|$)", lambda found: 2 * found[1] + "\\'" * len(found[2]), plain) + "'"
-
-
-@contextmanager
-def explained() -> Iterator[None]:
-    try:
-        yield
-    except MissingMandatoryValue as error:
-        raise InputError(f"{error.full_key} must be set") from error
-    except (HydraException, OmegaConfBaseException) as error:
-        message = str(error).split("Config search path")[0].split("\n    full_key")[0].split("\nSee http")[0]
-        if unknown := re.match(r"Could not override '([^']+)'\.\s+To append", message):
-            message = f"there is no setting {unknown[1]}; --cfg job lists those that there are"
-        raise InputError(" ".join(message.split())) from error
 
 
 def build_experiment(config: DictConfig, choices: Mapping[Any, Any]) -> Experiment:

@@ -8,12 +8,13 @@ incidence matrix gives every mean at once. For U distinct elements out of T, tha
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from metrics.errors import require
+from metrics.numbering import numbered, numbering
 from metrics.similarity import Array, ExactMatch, Indices, Similarity
 from metrics.table import COMPONENTS, Table
 
@@ -60,15 +61,6 @@ def strings(tables: Iterable[Table]) -> Iterator[str]:
         yield from table.rows
         yield from table.columns
         yield from (cell[2] for cell in table.cells)
-
-
-def numbering() -> defaultdict[Any, int]:
-    """A mapping that gives each new key the next number."""
-    return defaultdict(count().__next__)
-
-
-def numbered(items: Iterable[Hashable], ids: defaultdict[Any, int], length: int) -> Indices:
-    return np.fromiter(map(ids.__getitem__, items), np.intp, length)
 
 
 class Sets:

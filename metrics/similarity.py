@@ -1,12 +1,15 @@
 """Similarities between strings, always as sim(hypothesis, reference)."""
 
+import math
+import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from importlib.metadata import version
 
-import fastchrf
 import numpy as np
 from numpy.typing import NDArray
+
+from metrics.chrf import pairwise_chrf
+from metrics.numbering import numbered, numbering
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -49,57 +52,47 @@ class ExactMatch(Similarity):
 
 
 class ChrF(Similarity):
-    """sacrebleu's sentence chrF / 100 (Popović 2015), computed by fastchrf."""
+    """sacrebleu's sentence chrF / 100."""
 
     name = "chrf"
 
-    @cached_property
-    def signature(self) -> str:
-        return f"chrf(fastchrf {version('fastchrf')})"
-
     def compare(self, hypotheses: Sequence[str], references: Sequence[str]) -> Array:
-        # Python and fastchrf disagree on what white space is, and sacrebleu follows Python.
-        left, right = (["".join(text.split()) for text in side] for side in (hypotheses, references))
-        return np.array(fastchrf.pairwise_chrf([left], [right])[0]) / 100
+        return pairwise_chrf(hypotheses, references)
 
 
 class PairCache:
     """Compares each pair of strings once, for as long as the strings fit."""
 
-    CAPACITY = 1536
+    CAPACITY = 1024
+    _LOCK = threading.RLock()
 
     def __init__(self, similarity: Similarity) -> None:
         self._similarity = similarity
-        self._values = np.empty((self.CAPACITY, self.CAPACITY))
-        self._ids: dict[str, int] = {}
+        self._values = np.full((self.CAPACITY, self.CAPACITY), np.nan)
+        self._ids = numbering()
 
     def compare(self, hypotheses: Sequence[str], references: Sequence[str]) -> Array:
-        new = [text for text in dict.fromkeys([*hypotheses, *references]) if text not in self._ids]
-        if len(self._ids) + len(new) > self.CAPACITY:
-            if not self._ids:
-                return self._similarity.compare(hypotheses, references)
-            self._ids.clear()
-            return self.compare(hypotheses, references)
-        if new:
-            start, end = len(self._ids), len(self._ids) + len(new)
-            self._ids.update(zip(new, range(start, end), strict=True))
-            self._values[start:end, :end] = self._values[:start, start:end] = np.nan
-        rows, columns = (
-            np.array([self._ids[text] for text in side], dtype=np.intp) for side in (hypotheses, references)
-        )
+        with self._LOCK:
+            return self._compare(hypotheses, references)
+
+    def _compare(self, hypotheses: Sequence[str], references: Sequence[str]) -> Array:
+        same = references is hypotheses
+        strings = len(hypotheses) + (0 if same else len(references))
+        if strings > self.CAPACITY:
+            return self._similarity.compare(hypotheses, references)
+        if len(self._ids) + strings > self.CAPACITY:
+            self._values[: len(self._ids)] = np.nan
+            self._ids = numbering()
+        rows = numbered(hypotheses, self._ids, len(hypotheses))
+        columns = rows if same else numbered(references, self._ids, len(references))
         places = rows[:, None] * self.CAPACITY + columns
         values = self._values.take(places)
-        unknown = np.isnan(values)
-        if unknown.any():
-            # A new string is unknown against everything: its whole row first, then what is left.
-            for chosen in (unknown.all(axis=1), None):
-                left = np.flatnonzero(unknown.any(axis=1) if chosen is None else chosen)
-                if len(left):
-                    right = np.flatnonzero(unknown[left].any(axis=0))
-                    values[left[:, None], right] = self._similarity.compare(
-                        [hypotheses[i] for i in left.tolist()], [references[j] for j in right.tolist()]
-                    )
-                    unknown[left] = False
+        if math.isnan(values.sum()):
+            unknown = np.isnan(values)
+            left, right = unknown.any(axis=1).nonzero()[0], unknown.any(axis=0).nonzero()[0]
+            values[left[:, None], right] = self._similarity.compare(
+                [hypotheses[i] for i in left.tolist()], [references[j] for j in right.tolist()]
+            )
             self._values.put(places, values)
         return values
 

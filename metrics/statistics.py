@@ -63,12 +63,10 @@ class Estimate:
 
     @property
     def p_value(self) -> float:
-        """Two-sided, for a difference: how often chance alone moves the mean this far from 0."""
-        n = self.examples
-        if n < 2 or abs(self.mean) < 1e-9:
-            return 1.0
-        shifts = np.abs(self.resampled[~np.isnan(self.resampled)] - self.mean) * np.sqrt(n / (n - 1))
-        share = (np.count_nonzero(shifts >= abs(self.mean) - 1e-9) + 1) / (len(shifts) + 1)
+        """Two-sided, for a difference: twice the share of resamples in which the other side wins or ties."""
+        n, changes = self.examples, self.resampled[~np.isnan(self.resampled)]
+        upsets = min(np.count_nonzero(changes < 1e-9), np.count_nonzero(changes > -1e-9))
+        share = min(1.0, 2 * (upsets + 1) / (len(changes) + 1))
         # No paired test can be surer than n coin tosses that all fall one way.
         return float(max(share, 0.5 ** (n - 1)))
 

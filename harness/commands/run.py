@@ -15,9 +15,9 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from harness.cli import INCOMPLETE, Reported, with_short_errors
-from harness.config import build_experiment, explained, quoted
 from harness.console import console, note
 from harness.loggers import Logger
+from harness.overrides import explained, quoted
 from harness.sweeps import Sweep
 from metrics.memo import SWEEP_MEMO
 
@@ -50,6 +50,9 @@ def _run(config: DictConfig, folder: Path) -> None:
     hydra_config = HydraConfig.get()
     if hydra_config.runtime.cwd not in sys.path:
         sys.path.append(hydra_config.runtime.cwd)  # for plug-ins, in a launcher's worker
+    # Imported in steps, so that --help and a config error wait for no more than they need.
+    from harness.config import build_experiment
+
     experiment = build_experiment(config, hydra_config.runtime.choices)
 
     from harness.runner import plan_experiment, run_experiment
@@ -85,6 +88,8 @@ class SweepStart(Callback):
             sys.exit(failure.code)  # Hydra swallows a callback's exceptions
 
     def _begin(self, config: DictConfig) -> None:
+        from harness.config import build_experiment
+
         presets = [f"{key}={value}" for key, value in (config.hydra.sweeper.get("params") or {}).items()]
         with explained():
             parsed = OverridesParser.create().parse_overrides([*presets, *config.hydra.overrides.task])

@@ -4,12 +4,13 @@
 Both return the next-token logits of each branch.
 """
 
+import inspect
 from itertools import takewhile
 from operator import eq
 from typing import Any
 
 import torch
-from transformers import DynamicCache
+from transformers import AttentionInterface, AttentionMaskInterface, DynamicCache
 from transformers.cache_utils import DynamicLayer
 
 
@@ -19,6 +20,28 @@ def supports_tree(model: Any) -> bool:
     return plain and bool(getattr(model, "_supports_attention_backend", False))
 
 
+def _cache_argument(model: Any) -> str:
+    """transformers is renaming it, model by model."""
+    return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+
+
+def _grouped_attention(module: Any, query: Any, key: Any, value: Any, mask: Any, **options: Any) -> Any:
+    """Given a mask, the stock function copies the whole cache once for each query head that shares it."""
+    _, heads, tokens, width = query.shape
+    groups = heads // key.shape[1]
+    if mask is None or mask.shape[1] != 1 or options.get("position_bias") is not None:
+        return AttentionInterface()["sdpa"](module, query, key, value, mask, **options)
+    folded = query.reshape(1, -1, groups * tokens, width)
+    mixed = torch.nn.functional.scaled_dot_product_attention(
+        folded, key, value, mask.repeat(1, 1, groups, 1), scale=options.get("scaling")
+    )
+    return mixed.reshape(1, heads, tokens, -1).transpose(1, 2).contiguous(), None
+
+
+AttentionInterface.register("grouped_sdpa", _grouped_attention)
+AttentionMaskInterface.register("grouped_sdpa", AttentionMaskInterface()["sdpa"])
+
+
 class Tree:
     """All branches lie in one sequence, and a mask lets each token see its own ancestors.
 
@@ -26,7 +49,9 @@ class Tree:
     """
 
     def __init__(self, model: Any) -> None:
-        self._model = model
+        if model.config._attn_implementation == "sdpa":
+            model.set_attn_implementation("grouped_sdpa")
+        self._model, self._argument = model, _cache_argument(model)
         self._prompt: list[int] = []
         self._cache = DynamicCache(config=model.config)
 
@@ -38,7 +63,7 @@ class Tree:
         else:
             self._cache = DynamicCache(config=self._model.config)
         ids = torch.tensor([prompt[shared:]], device=self._model.device)
-        logits: torch.Tensor = self._model(ids, past_key_values=self._cache, logits_to_keep=1).logits[0]
+        logits: torch.Tensor = self._model(ids, logits_to_keep=1, **{self._argument: self._cache}).logits[0]
         self._prompt, self._position = prompt, len(prompt)
         self._visible = torch.ones(1, len(prompt), dtype=torch.bool, device=ids.device)
         return logits
@@ -56,7 +81,7 @@ class Tree:
             torch.tensor([tokens], device=device),
             attention_mask=mask.masked_fill_(~self._visible, torch.finfo(mask.dtype).min)[None, None],
             position_ids=torch.full((1, len(tokens)), self._position, device=device),
-            past_key_values=self._cache,
+            **{self._argument: self._cache},
         ).logits[0]
         self._position += 1
         return logits
@@ -70,13 +95,13 @@ class Batch:
     """A batch row per branch: slower, but right for every architecture."""
 
     def __init__(self, model: Any) -> None:
-        self._model = model
+        self._model, self._argument = model, _cache_argument(model)
 
     def start(self, prompt: list[int]) -> torch.Tensor:
         output = self._model(
             torch.tensor([prompt], device=self._model.device), use_cache=True, logits_to_keep=1
         )
-        self._cache, self._rows = output.past_key_values, 1
+        self._cache, self._rows = output.get("cache") or output["past_key_values"], 1
         logits: torch.Tensor = output.logits[:, -1]
         return logits
 
@@ -86,5 +111,5 @@ class Batch:
             self._cache.reorder_cache(torch.tensor(parents, device=device))
         self._rows = len(parents)
         ids = torch.tensor(tokens, device=device)[:, None]
-        logits: torch.Tensor = self._model(ids, past_key_values=self._cache, use_cache=True).logits[:, -1]
+        logits: torch.Tensor = self._model(ids, use_cache=True, **{self._argument: self._cache}).logits[:, -1]
         return logits

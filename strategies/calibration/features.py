@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from msgspec import Struct
 
-from metrics.matching import numbered, numbering
+from metrics.numbering import numbered, numbering
 from metrics.similarity import Array
 from metrics.table import Cell
 from strategies.grounding import grounding

@@ -20,7 +20,7 @@ def _key(table: Table) -> str:
 
 def statements(tables: Sequence[Table]) -> str:
     return "\n".join(
-        f"- {row}: {column} is {value}." if column else f"- {row} is {value}."
+        f"- The {column} of {row} is {value}." if column else f"- The {row} is {value}."
         for table in tables
         for row, column, value in table.cells
     )

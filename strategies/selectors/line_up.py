@@ -9,7 +9,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from metrics.matching import Sets, numbered, numbering
+from metrics.matching import Sets
+from metrics.numbering import numbered, numbering
 from metrics.similarity import Array, Indices
 from metrics.table import Cell, Table
 
