@@ -17,7 +17,7 @@ from harness.runs.evaluation import evaluate
 from harness.runs.folder import REPORT, SCHEMA, Run
 from harness.runs.records import FORMAT, Prediction, Summary
 from harness.runs.survey import Survey, survey
-from harness.runs.writer import RunWriter, share_samples, staged
+from harness.runs.writer import RunWriter, require_inputs_elsewhere, share_samples, staged
 from harness.sampling.budget import Budget
 from harness.sampling.drawing import draw_samples
 from harness.sampling.purchasing import Purchasing
@@ -47,6 +47,7 @@ def run_experiment(
     experiment: Experiment, folder: Path, sweep: Sweep | None = None, show: bool = True
 ) -> Run:
     started = time.perf_counter()
+    require_inputs_elsewhere(folder, experiment.settings)
     scorer_signature = (
         experiment.scorer.signature
     )  # a scorer that cannot load fails before anything is bought

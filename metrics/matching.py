@@ -21,6 +21,7 @@ from metrics.table import COMPONENTS, Table
 MAX_COMPARISONS = 50_000_000_000
 """Distinct elements times all elements. Thirty-two tables of 200 by 30 cells need a seventh of it."""
 _BLOCK = 1 << 17  # array entries worked on at a time: small enough to stay in the processor's cache
+_NARROWEST = 64  # elements; below this, the time goes to calls rather than work
 _WHOLE = 1 << 24  # the largest string matrix that is held whole
 
 
@@ -166,7 +167,7 @@ def _summed_best(
 ) -> Array:
     """For each pair of tables, the sum over the own table's elements of their best match in the other."""
     tables, distinct = len(other.sizes), len(own.ids)
-    width = max(64, _BLOCK // max(len(other.ids), tables))
+    width = max(_NARROWEST, _BLOCK // max(len(other.ids), tables))
     span = max(width, _WHOLE // 8 // max(tables, len(own.sizes)))
     total: Any = 0.0
     for first in range(0, distinct, span):

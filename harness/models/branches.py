@@ -42,6 +42,30 @@ AttentionInterface.register("grouped_sdpa", _grouped_attention)
 AttentionMaskInterface.register("grouped_sdpa", AttentionMaskInterface()["sdpa"])
 
 
+class _GrowingLayer(DynamicLayer):  # type: ignore[misc]
+    """Appends into spare room. The stock layer copies all that it holds at every step."""
+
+    def update(self, keys: torch.Tensor, values: torch.Tensor, *_: Any, **__: Any) -> tuple[Any, Any]:
+        if not self.is_initialized:
+            self.lazy_initialization(keys, values)
+            self._rooms = [keys[:, :, :0], values[:, :, :0]]
+        start = self.get_seq_length()
+        end = start + keys.shape[2]
+        for number, new in enumerate((keys, values)):
+            room = self._rooms[number]
+            if end > room.shape[2]:
+                self._rooms[number] = new.new_empty(*new.shape[:2], end + max(256, end // 4), new.shape[3])
+                self._rooms[number][:, :, :start] = room[:, :, :start]
+            self._rooms[number][:, :, start:end] = new
+        self.keys, self.values = (room[:, :, :end] for room in self._rooms)
+        return self.keys, self.values
+
+    def keep(self, positions: torch.Tensor) -> None:
+        for room in self._rooms:
+            room[:, :, : len(positions)] = room[:, :, positions]
+        self.keys, self.values = (room[:, :, : len(positions)] for room in self._rooms)
+
+
 class Tree:
     """All branches lie in one sequence, and a mask lets each token see its own ancestors.
 
@@ -53,15 +77,15 @@ class Tree:
             model.set_attn_implementation("grouped_sdpa")
         self._model, self._argument = model, _cache_argument(model)
         self._prompt: list[int] = []
-        self._cache = DynamicCache(config=model.config)
 
     def start(self, prompt: list[int]) -> torch.Tensor:
         shared = sum(takewhile(bool, map(eq, self._prompt, prompt[:-1])))
         self._prompt = []  # stays so if reading fails half way
         if shared:
-            self._keep(slice(shared))
+            self._keep(torch.arange(shared, device=self._model.device))
         else:
             self._cache = DynamicCache(config=self._model.config)
+            self._cache.layers[:] = [_GrowingLayer() for _ in self._cache.layers]
         ids = torch.tensor([prompt[shared:]], device=self._model.device)
         logits: torch.Tensor = self._model(ids, logits_to_keep=1, **{self._argument: self._cache}).logits[0]
         self._prompt, self._position = prompt, len(prompt)
@@ -73,7 +97,7 @@ class Tree:
         visible = self._visible[parents]
         needed = visible.any(dim=0)
         if needed.sum() < 0.9 * len(needed):  # finished branches are dead weight
-            self._keep(needed)
+            self._keep(needed.nonzero()[:, 0])
             visible = visible[:, needed]
         self._visible = torch.cat([visible, torch.eye(len(tokens), dtype=torch.bool, device=device)], dim=1)
         mask = torch.zeros(self._visible.shape, dtype=self._model.dtype, device=device)
@@ -86,9 +110,9 @@ class Tree:
         self._position += 1
         return logits
 
-    def _keep(self, positions: slice | torch.Tensor) -> None:
+    def _keep(self, positions: torch.Tensor) -> None:
         for layer in self._cache.layers:
-            layer.keys, layer.values = layer.keys[:, :, positions], layer.values[:, :, positions]
+            layer.keep(positions)
 
 
 class Batch:

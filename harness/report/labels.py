@@ -45,7 +45,7 @@ def labels(runs: Sequence[Settings]) -> list[str]:
         for run, part in zip(runs, parts, strict=True):
             if key in run and len(peers[option and run.get(option)]) > 1:
                 value = show(run[key])
-                part.append(f"{key}={value if len(value) <= 60 else '…' + value[-59:]}")
+                part.append(f"{key}={value if len(value) <= 80 else '…' + value[-79:]}")
     return [
         " ".join(part) or f"selector={run.get('selector')}" for run, part in zip(runs, parts, strict=True)
     ]

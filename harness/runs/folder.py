@@ -15,6 +15,7 @@ from strategies.task import Example
 
 T = TypeVar("T")
 CONFIG, SCORES, REPORT, SCHEMA = "config.yaml", "scores.json", "report.html", "schema.yaml"
+WORKBOOK, CSV_FOLDER = "tables.xlsx", "tables"
 PREDICTIONS, EXAMPLES, SAMPLES = "predictions.jsonl", "examples.jsonl", "samples.jsonl"
 
 

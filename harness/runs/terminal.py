@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 
 from harness.console import plain
-from harness.runs.folder import REPORT, Run
+from harness.runs.folder import REPORT, WORKBOOK, Run
 from harness.runs.records import Summary
 from harness.sampling.usage import Plan, dollars
 
@@ -47,7 +47,7 @@ def print_summary(run: Run, out: Console) -> None:
         "Reused": usage.reused,
         "Skipped": skipped and f"{len(summary.skipped):,} files of other kinds: {skipped}",
         "Signature": summary.signature,
-        "Workbook": summary.settings.get("export") and run.folder / "tables.xlsx",
+        "Workbook": summary.settings.get("export") and run.folder / WORKBOOK,
         "Report": run.folder / REPORT,
         "Run": run.folder,
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from harness.runs.folder import SCHEMA, Run
+from harness.runs.folder import CSV_FOLDER, SCHEMA, WORKBOOK, Run
 from harness.runs.records import Prediction
 from harness.runs.review import DOUBTFUL, NOT_FOUND
 from harness.spreadsheet_text import OWN_SHEETS
@@ -53,12 +53,12 @@ def export_tables(run: Run, schema: Schema | None) -> None:
         layout, agreed = observed_schemas(run.predictions())
         if agreed.tables:
             save_schema(agreed, run.folder / SCHEMA)
-    (run.folder / "tables").mkdir()
+    (run.folder / CSV_FOLDER).mkdir()
     notice = run.summary.marks and f"This run is marked: {', '.join(run.summary.marks)}."
     book = Book(Names(OWN_SHEETS))
     # Cells are sorted by risk on disk, so that memory stays flat.
     with (
-        TableSheets(book, run.folder / "tables", layout, notice or "") as tables,
+        TableSheets(book, run.folder / CSV_FOLDER, layout, notice or "") as tables,
         closing(sqlite3.connect("")) as cells,
     ):
         review, status = (
@@ -86,7 +86,7 @@ def export_tables(run: Run, schema: Schema | None) -> None:
             )
     for name in run.summary.skipped:
         status.append([name, "skipped", "not a .txt or .md file"])
-    book.save(run.folder / "tables.xlsx")
+    book.save(run.folder / WORKBOOK)
 
 
 def _review_lines(prediction: Prediction, text: str) -> Iterator[tuple[Any, ...]]:

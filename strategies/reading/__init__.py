@@ -29,6 +29,8 @@ def read_tables(
         return None
     if kind == "record":
         return (Table.record(line for grid in grids for line in grid.lines),)
+    if grids and all(grid.lines[1:] and len(grid.lines[0]) < 2 for grid in grids):
+        return None  # a list, or a message such as {"error": "..."}
     return tuple(Table.matrix(grid.lines, grid.name) for grid in grids)
 
 
@@ -44,8 +46,10 @@ def read_grids(response: str, kind: Kind, missing: Iterable[str] = ()) -> list[G
         if values is None:
             return None
         from_json = (json_grids(value, kind) for value in reversed(values))
+        # A small unnamed object after a text table is a remark, not a new draft.
+        usable = (found for found in from_json if found and (not grids or found[0].name or found[0].lines[2:]))
+        grids = next(usable, grids)
         # An empty pair of brackets means "no tables" only when it is all there is.
-        grids = next((found for found in from_json if found), grids)
         if grids is None and values and not values[-1] and text.rstrip("` \n").endswith(("{}", "[]")):
             return []
     if grids and (len(grids) > MAX_TABLES or sum(grid.size for grid in grids) > MAX_CELLS):

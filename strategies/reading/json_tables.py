@@ -116,7 +116,7 @@ def _from_object(value: dict[str, Any], name: str) -> Iterator[Grid]:
             yield from (_from_rows([item], key) for key, item in value.items())
         else:
             yield _from_rows([{"": row} | cells for row, cells in value.items()], name)
-    elif any(isinstance(item, str) for item in value.values()) and len(value) > 1:
+    elif any(isinstance(item, str) for item in value.values()):
         yield _from_rows([value], name)
 
 

@@ -186,7 +186,7 @@ class ExampleBrowser {
   }
 
   showText(passage, mention) {
-    const box = this.find(".text");
+    const box = this.find(".source");
     const characters = Array.from(this.example.text); // offsets count code points
     const part = (start, end) => characters.slice(start, end).join("");
     const tail = this.example.cut ? " [The rest of this long text is in examples.jsonl.]" : "";
