@@ -4,9 +4,10 @@ defaults:
   - dataset: demo
   - model: local
   - generator: mm_u
-  - selector: mbr
   - utility: em
+  - selector: mbr
   - logger: wandb
+  - grid: null  # a dataset and number of shots, for experiment=coyne_dong
   - experiment: null
   - override hydra/help: table_harness
   - override hydra/job_logging: none

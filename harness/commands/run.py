@@ -41,6 +41,10 @@ def job(config: DictConfig) -> None:
     folder = Path(HydraConfig.get().runtime.output_dir)
     try:
         with_short_errors(lambda: _run(config, folder))
+    except Reported as failure:
+        if HydraConfig.get().mode == RunMode.RUN:
+            sys.exit(failure.code)  # or Hydra would print the overrides, and a key typed into them
+        raise
     finally:
         with suppress(OSError):
             folder.rmdir()  # only if nothing was written

@@ -35,7 +35,7 @@ def test_a_sweep_of_40_jobs_buys_32_samples_an_example(provider, launcher):
 
 
 def test_a_pool_grows_and_a_rerun_buys_and_imports_nothing(provider, monkeypatch):
-    overrides = [*provider.overrides("store"), *PRICES]
+    overrides = [*provider.overrides("store"), *PRICES, "budget=50"]
     harness.run([*overrides, "n=8"])
     usage = harness.run([*overrides, "n=32", "model.concurrency=2", "model.max_n=5"]).summary.usage
     assert (usage.new.samples, usage.reused.samples, provider.samples) == (5 * 24, 5 * 8, 5 * 32)

@@ -90,7 +90,8 @@ class Provider:
                 {"index": index, "message": {"role": "assistant", "content": text}, "finish_reason": reason}
             )
             if body.get("logprobs"):
-                step = {"token": "x", "logprob": -1 - seed % 7, "bytes": None, "top_logprobs": []}
+                # litellm drops log-probabilities that two different texts have in common.
+                step = {"token": "x", "logprob": -1 - seed % 7 - seed / 1e6, "bytes": None, "top_logprobs": []}
                 choices[-1]["logprobs"] = {"content": [step]}
         usage = {"prompt_tokens": len(prompt) // 4, "completion_tokens": 40 * n}
         self.prompt_tokens += usage["prompt_tokens"]
