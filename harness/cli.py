@@ -1,5 +1,6 @@
 """The command line: errors are short, and the exit code says what happened."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -21,6 +22,8 @@ class Reported(Exception):
 
 
 def dispatch(arguments: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal without † or é must not fail the run
     named = bool(arguments) and arguments[0] in COMMANDS
     command = import_module(f"harness.commands.{arguments[0] if named else 'run'}")
     try:

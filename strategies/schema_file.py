@@ -179,7 +179,7 @@ def _from_json_schema(root: dict[str, Any]) -> dict[str, Any]:
         key = node.get("x-key") or row.get("x-key") or (next(iter(columns), "") if "items" in node else "")
         return {"key": key, "columns": columns, "description": node.get("description")}
 
-    title = str(root.get("title", "Document"))
+    title = str(root.get("title") or "Document")
     if "items" in root:
         return {"tables": {title: table(root, title)}}
     fields = properties(root, "the top level")

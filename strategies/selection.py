@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -71,9 +71,13 @@ class Choice:
     """A selected table, and what the samples say about its cells."""
 
     table: Table
-    votes: Mapping[Cell, int]
-    samples: int
+    votes: Mapping[Cell, int] = field(repr=False)
+    pool: Pool = field(repr=False)
     probabilities: Mapping[Cell, float]
+
+    @property
+    def samples(self) -> int:
+        return len(self.pool.tables)
 
     def support(self, cell: Cell) -> float:
         return self.votes.get(cell, 0) / self.samples
@@ -102,5 +106,5 @@ def choose(selector: Selector, pools: Sequence[Pool]) -> list[Choice]:
         table, votes, probabilities = Selection(result) if isinstance(result, Table) else result
         if table.is_empty:
             table = pool.model_table.with_cells(())
-        choices.append(Choice(table, votes or pool.votes, len(pool.tables), probabilities or {}))
+        choices.append(Choice(table, votes or pool.votes, pool, probabilities or {}))
     return choices

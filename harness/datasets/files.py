@@ -117,15 +117,19 @@ class Files(Dataset):
         text = find(self.text_column, "text_column", True) or 0
         return text, find(self.id_column or "id", "id_column", self.id_column is not None)
 
+    def _header(self, rows: Iterator[Row], place: str) -> Row:
+        """Titles may stand above it. A row of data in which a cell happens to say "text" is not it."""
+        above: list[Row] = []
+        for number, cells in islice(rows, HEADER_WITHIN):
+            rivals = [row for _, row in above if _width(row) > 2 or "id" in map(str.casefold, row)]
+            if self._is_header(cells) and all(_width(row) < _width(cells) for row in rivals):
+                return number, cells
+            above.append((number, cells))
+        require(above, f"{place} 1: the file is empty")
+        return max(above, key=lambda row: _width(row[1]))  # so that the error lists its columns
+
     def _from_rows(self, rows: Iterator[Row], place: str) -> Iterator[Document]:
-        above = []
-        for number, header in islice(rows, HEADER_WITHIN):
-            above.append((number, header))
-            if self._is_header(header):
-                break
-        else:
-            require(above, f"{place} 1: the file is empty")
-            number, header = max(above, key=lambda row: len(list(filter(None, row[1]))))
+        number, header = self._header(rows, place)
         text_at, id_at = self._columns(header, f"{place} {number}")
         for number, cells in rows:
             where = f"{place} {number}"
@@ -190,6 +194,10 @@ def _json_records(path: Path) -> Iterator[tuple[int, str, Any]]:
         records = lists[0] if wraps else [records]
     require(isinstance(records, list), f"{path} must hold a list of documents")
     yield from ((number, "record", record) for number, record in enumerate(records, 1))
+
+
+def _width(cells: list[str]) -> int:
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def _listed(names: list[str]) -> str:

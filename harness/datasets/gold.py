@@ -1,6 +1,7 @@
 """Gold for the user's documents, in the layout of the exported tables: id, row name, columns."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from harness.datasets.sheets import HEADER_WITHIN, Row, csv_rows, xlsx_sheets
@@ -37,28 +38,24 @@ def _sources(path: Path) -> Iterator[tuple[str, str, Iterator[Row]]]:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return next(filter(None, map(str.strip, cells)), "").casefold() == "id"
+    return "id" in (cell.strip().casefold() for cell in cells)
 
 
 def _by_document(rows: Iterator[Row], place: str) -> tuple[list[str], dict[str, list[list[str]]]]:
-    header: list[str] = []
+    found = next((row for row in islice(rows, HEADER_WITHIN) if _is_header(row[1])), None)
+    if found is None:
+        raise InputError(f"{place} 1: gold needs a header with a column called id")
+    header = [cell.strip() for cell in found[1]]
+    id_at = [name.casefold() for name in header].index("id")
+    kept = [at for at, name in enumerate(header) if at != id_at and (name or at == id_at + 1)]
+    names = [header[at] for at in kept]
+    require(any(names), f"{place} {found[0]}: there is no column besides id")
+    require(len(set(names)) == len(names), f"{place} {found[0]}: two columns have one name")
     lines: dict[str, list[list[str]]] = {}
-    start = 0
-    for seen, (number, raw) in enumerate(rows):
-        cells = [cell.strip() for cell in raw]
-        if header:
-            name, *line = cells[start:] or [""]
-            require(name, f"{place} {number}: the id is empty")
-            require(not any(line[len(header) :]), f"{place} {number}: more cells than the header has")
-            lines.setdefault(name, []).append(line)
-        elif _is_header(cells):
-            start = next(position for position, cell in enumerate(cells) if cell)
-            header = cells[start + 1 :]
-            named = list(filter(None, header))
-            require(named, f"{place} {number}: there is no column after id")
-            require(len(set(named)) == len(named), f"{place} {number}: two columns have one name")
-        elif seen > HEADER_WITHIN:
-            break
-    if not header:
-        raise InputError(f"{place} 1: gold needs a header whose first column is id")
-    return header, lines
+    for number, raw in rows:
+        cells = [cell.strip() for cell in raw] + [""] * len(header)
+        require(cells[id_at], f"{place} {number}: the id is empty")
+        stray = [cell for at, cell in enumerate(cells) if cell and at != id_at and at not in kept]
+        require(not stray, f"{place} {number}: a value stands in a column without a name")
+        lines.setdefault(cells[id_at], []).append([cells[at] for at in kept])
+    return names, lines

@@ -108,7 +108,10 @@ def _score(experiment: Experiment, example: Example, choices: list[Choice], pred
             for record, verdict in zip(prediction.tables[position].cells, verdicts.values(), strict=True):
                 record.verdict = verdict
         for cell, verdict in missing.items():
-            sampled = any(cell in choice.votes for choice in choices)
+            sampled = any(cell in choice.pool.votes or cell in choice.votes for choice in choices)
             errors["sampled" if sampled else "never_sampled"] += 1
             prediction.missed.append(Missed(number, *cell, verdict, sampled))
+    for record in (cell for table in prediction.tables if table.gold is None for cell in table.cells):
+        record.verdict = "invented_cell"
+        errors[record.verdict] += 1
     prediction.errors = dict(errors)

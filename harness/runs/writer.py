@@ -25,11 +25,16 @@ _encode = msgspec.json.Encoder().encode
 
 def require_inputs_elsewhere(folder: Path, settings: dict[str, Any]) -> None:
     """Corrected tables, or a user's own files, must not be written over by the run that reads them."""
-    written = {(folder / name).resolve() for name in (WORKBOOK, CSV_FOLDER, PREDICTIONS, EXAMPLES, SAMPLES, CONFIG)}
+    written = {
+        (folder / name).resolve() for name in (WORKBOOK, CSV_FOLDER, PREDICTIONS, EXAMPLES, SAMPLES, CONFIG)
+    }
     for key in ("dataset.path", "dataset.gold", "dataset.examples", "generator.path"):
         if isinstance(value := settings.get(key), str):
             path = Path(value).expanduser().resolve()
-            require(written.isdisjoint((path, path.parent)), f"this run would write over {key}={value}: use another run folder")
+            require(
+                written.isdisjoint((path, path.parent)),
+                f"this run would write over {key}={value}: use another run folder",
+            )
 
 
 @contextmanager

@@ -47,7 +47,9 @@ def read_grids(response: str, kind: Kind, missing: Iterable[str] = ()) -> list[G
             return None
         from_json = (json_grids(value, kind) for value in reversed(values))
         # A small unnamed object after a text table is a remark, not a new draft.
-        usable = (found for found in from_json if found and (not grids or found[0].name or found[0].lines[2:]))
+        usable = (
+            found for found in from_json if found and (not grids or found[0].name or found[0].lines[2:])
+        )
         grids = next(usable, grids)
         # An empty pair of brackets means "no tables" only when it is all there is.
         if grids is None and values and not values[-1] and text.rstrip("` \n").endswith(("{}", "[]")):

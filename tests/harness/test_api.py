@@ -25,7 +25,10 @@ def test_select_and_score_take_tables_or_responses():
         harness.score([choice.table], [choice.table] * 2)
 
 
-@pytest.mark.parametrize("table", [matrix("K,A,B; 007,1.50,; y,,2; y,,3", "T"), harness.Table.record([("a", "1"), ("a", "2"), ("b", "")])])
+@pytest.mark.parametrize(
+    "table",
+    [matrix("K,A,B; 007,1.50,; y,,2; y,,3", "T"), harness.Table.record([("a", "1"), ("a", "2"), ("b", "")])],
+)
 def test_tables_go_to_pandas_and_back(table):
     assert harness.from_pandas(harness.to_pandas(table)) == table
 

@@ -19,10 +19,21 @@ def replay():
         golds.append(f"| NAME | P{number} | <NEWLINE> | SCORE | {score} |")
         for model in ("good", "bad", "worse"):
             said = score if model == "good" else score + 1 if number % 2 else score
-            lines.append({"id": number, "model": model, "response": f"| pupil | p{number} |\n| score | {said}% |\n| mood | ok |"})
+            lines.append(
+                {
+                    "id": number,
+                    "model": model,
+                    "response": f"| pupil | p{number} |\n| score | {said}% |\n| mood | ok |",
+                }
+            )
     Path("test.text").write_text("\n".join(texts))
     Path("test.data").write_text("\n".join(golds))
-    return ["dataset=e2e", "dataset.path=.", "generator=replay", f"generator.path={write_lines('r.jsonl', lines)}"]
+    return [
+        "dataset=e2e",
+        "dataset.path=.",
+        "generator=replay",
+        f"generator.path={write_lines('r.jsonl', lines)}",
+    ]
 
 
 def test_calibrating_learns_spelling_and_whom_to_trust(replay):
@@ -34,7 +45,9 @@ def test_calibrating_learns_spelling_and_whom_to_trust(replay):
     assert "USES LABELS" in cli(*calibrated, "selector.skip_fitted=true", "hydra.run.dir=out").stdout
     run = harness.Run("out")
     assert (run.summary.examples, run.scores["table/cell/em/f1"]) == (20, 100)
-    assert all(0.5 < cell.probability < 1 for prediction in run.predictions() for cell in prediction.tables[0].cells)
+    assert all(
+        0.5 < cell.probability < 1 for prediction in run.predictions() for cell in prediction.tables[0].cells
+    )
     assert "uses labels" in Path("out/report.html").read_text()
 
 

@@ -20,7 +20,9 @@ NEEDS = {
     "model=ollama": ["model.name=llama3:8b"],
     "model=server": ["model.name=m", "model.api_base=http://127.0.0.1:8000/v1"],
 }
-OPTIONS = [f"{g}={path.stem}" for g in (*GROUPS, "experiment") for path in sorted((ROOT / "conf" / g).glob("*.yaml"))]
+OPTIONS = [
+    f"{g}={path.stem}" for g in (*GROUPS, "experiment") for path in sorted((ROOT / "conf" / g).glob("*.yaml"))
+]
 
 
 def build(*overrides):
@@ -33,7 +35,9 @@ def test_every_option_builds(option):
     Path("schema.yaml").write_text("tables: {T: {columns: [A]}}")
     Calibration(FORMAT, "matrix", [], [], 1).save(Path("calibration.json"))
     group, name = option.split("=")
-    assert build(option, *NEEDS.get(option, [])).settings.get(group) == (None if group == "experiment" else name)
+    assert build(option, *NEEDS.get(option, [])).settings.get(group) == (
+        None if group == "experiment" else name
+    )
 
 
 def test_defaults_follow_the_dataset():
@@ -45,8 +49,17 @@ def test_defaults_follow_the_dataset():
 
 
 def test_an_ensembles_members_can_be_changed():
-    changed = build("model=ensemble", "model@model.members.a=local", "+model@model.members.d=openai", "model.members.c=null")
-    assert [type(member).__name__ for member in changed.model.members] == ["LocalModel", "HostedModel", "HostedModel"]
+    changed = build(
+        "model=ensemble",
+        "model@model.members.a=local",
+        "+model@model.members.d=openai",
+        "model.members.c=null",
+    )
+    assert [type(member).__name__ for member in changed.model.members] == [
+        "LocalModel",
+        "HostedModel",
+        "HostedModel",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +116,13 @@ def test_help_shows_groups_and_recipes():
 
 @pytest.mark.parametrize(
     ("preset", "jobs"),
-    [("tablembr_table1", 6), ("tablembr_table2", 5), ("tablembr_figure2", 15), ("tablembr_figure3", 27), ("coyne_dong", 54)],
+    [
+        ("tablembr_table1", 6),
+        ("tablembr_table2", 5),
+        ("tablembr_figure2", 15),
+        ("tablembr_figure3", 27),
+        ("coyne_dong", 54),
+    ],
 )
 def test_each_preset_runs_on_tiny_data(preset, jobs, provider):
     cache = Path(os.environ["TABLE_HARNESS_CACHE"])
@@ -116,7 +135,15 @@ def test_each_preset_runs_on_tiny_data(preset, jobs, provider):
             (cache / "rotowire_corrected" / table / f"{number}.csv").write_text(",Wins\nHawks,46\n")
     provider.answer = lambda body, seed: json.dumps({"Team": [{"Team": "Hawks", "Wins": 46 + seed % 2}]})
     smaller = ["scorer.known.bert.model=FacebookAI/roberta-base"] * (preset == "coyne_dong")
-    cli("-m", f"experiment={preset}", *provider.overrides("store"), *smaller, "limit=1", "logger=none", "hydra.sweep.dir=out")
+    cli(
+        "-m",
+        f"experiment={preset}",
+        *provider.overrides("store"),
+        *smaller,
+        "limit=1",
+        "logger=none",
+        "hydra.sweep.dir=out",
+    )
     configs = [path.read_text() for path in Path("out").glob("*/config.yaml")]
     assert len(set(configs)) == jobs and Path("out/report.html").exists()
     assert {yaml.safe_load(config)["model"]["name"] for config in configs} == {"mock"}
@@ -125,6 +152,13 @@ def test_each_preset_runs_on_tiny_data(preset, jobs, provider):
 def test_a_sweep_on_submitits_local_executor_beside_a_users_metrics_py(provider):
     Path("metrics.py").write_text("raise SystemExit('shadowed')")
     shutil.copy("metrics.py", "strategies.py")
-    cli("-m", "selector=first,mbr", *provider.overrides("store"), "logger=none", "hydra/launcher=submitit_local", "hydra.sweep.dir=out")
+    cli(
+        "-m",
+        "selector=first,mbr",
+        *provider.overrides("store"),
+        "logger=none",
+        "hydra/launcher=submitit_local",
+        "hydra.sweep.dir=out",
+    )
     assert len(json.loads(Path("out/comparison.json").read_text())["comparisons"][0]["runs"]) == 2
     assert provider.samples == 40

@@ -52,7 +52,11 @@ RECORDS = [{"ID": name, "Text": text} for name, text in DOCUMENTS]
         ("a.json", json.dumps(RECORDS, indent=1)),
         ("a.json", json.dumps({"documents": RECORDS})),
         ("a.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS))),
-        pytest.param("a.xlsx", workbook([["Read me"]], [["Title"], [], ["Id", "TEXT"], [7, DOCUMENTS[0][1]], [], DOCUMENTS[1]]), id="xlsx"),
+        pytest.param(
+            "a.xlsx",
+            workbook([["Read me"]], [["Title"], [], ["Id", "TEXT"], [7, DOCUMENTS[0][1]], [], DOCUMENTS[1]]),
+            id="xlsx",
+        ),
     ],
 )
 def test_files_as_people_save_them(name, content):
@@ -69,6 +73,7 @@ def test_other_columns_can_be_named_and_ids_default_to_the_line():
     [
         ("a.csv", "id,text\n1,x\n1,y\n", "line 3: the id '1' is already used at line 2"),
         ("a.csv", "id,body\n1,x\n", "line 1: no column is called 'text'.*'body'"),
+        ("a.csv", "id,kind,body\n1,text,x\n2,pdf,y\n", "line 1: no column is called 'text'"),
         ("a.csv", "text,Text\nx,y\n", "several columns"),
         ("a.csv", "id,text\n1,x, y\n", "line 2: more cells"),
         ("a.csv", "text\nx, y\n", "line 2: more cells"),
@@ -79,7 +84,9 @@ def test_other_columns_can_be_named_and_ids_default_to_the_line():
         ("a.jsonl", '{"text": "x"}\n{"text": ', "line 2: not JSON"),
         ("a.json", '[{"text": ["x"]}]', "record 1"),
         ("a.xlsx", "not a workbook", "cannot be read"),
-        pytest.param("a.xlsx", workbook([["text"], ["x"]], [["text"], ["y"]]), "set dataset.sheet", id="two sheets"),
+        pytest.param(
+            "a.xlsx", workbook([["text"], ["x"]], [["text"], ["y"]]), "set dataset.sheet", id="two sheets"
+        ),
         ("a.pdf", "%PDF", "use .txt"),
     ],
 )
@@ -100,7 +107,7 @@ def test_a_folder_or_glob_lists_what_it_skips():
 
 def test_gold_for_some_documents():
     Path("a.csv").write_text(CSV)
-    Path("Ship.csv").write_text("Labels\nID;Ship;Cargo\n007;Tern;'=x\n007;Lark;salt\n")
+    Path("Ship.csv").write_text("Labels\nShip;ID;Cargo\nTern;007;'=x\nLark;007;salt\n")
     first, second = Files(path="a.csv", gold="Ship.csv").read("test")
     assert (first.gold, second.gold) == ((matrix(",Cargo; Tern,=x; Lark,salt", "Ship"),), None)
     Path("Ship.csv").write_text("id,Ship,Cargo\n7,Tern,x\n")
@@ -133,7 +140,12 @@ def test_a_fraction_is_seeded_apart_from_the_samples():
     folder = write_line_dataset("data", "record")
 
     def ids(*overrides):
-        data = ["dataset=wikibio", f"dataset.path={folder}", "generator=replay", f"generator.path={folder}/test.data"]
+        data = [
+            "dataset=wikibio",
+            f"dataset.path={folder}",
+            "generator=replay",
+            f"generator.path={folder}/test.data",
+        ]
         return list(harness.run([*data, "dataset.fraction=0.1", *overrides]).tables)
 
     assert len(ids()) == 6 and ids() == ids("seed=3") != ids("dataset.fraction_seed=1")
@@ -147,7 +159,9 @@ def host(tmp_path):
         for path in Path("site/release").rglob("*.*"):
             archive.write(path, path.relative_to("site"))
         archive.writestr("release/Wiki_Bio/../../escaped.txt", "x")
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as server:
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    ) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -166,7 +180,9 @@ def test_a_benchmark_is_downloaded_once_with_its_licence(host, capfd):
 
 @pytest.mark.parametrize(("file", "size"), [("data.zip", 5), ("gone.zip", 4), ("test.json", 4)])
 def test_a_bad_download_says_what_to_get_and_keeps_nothing(host, file, size):
-    dataset = LineDataset(source=Source("wikibio", (f"{host}/{file}",), "", (size, size), inside="bio"), kind="record")
+    dataset = LineDataset(
+        source=Source("wikibio", (f"{host}/{file}",), "", (size, size), inside="bio"), kind="record"
+    )
     with pytest.raises(InputError, match=f"Download {host}/{file}, and put the folder"):
         dataset.read("test")
     assert not list(Path("table_harness_cache").rglob("*.text"))

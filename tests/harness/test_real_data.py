@@ -11,14 +11,18 @@ from tests.support.helpers import cli, replayed, write_lines
 
 
 @pytest.mark.parametrize("name", ["rotowire", "wikitabletext"])
-@pytest.mark.parametrize(("options", "tolerance"), [([], 1e-4), (["scorer.similarities=[bert]", "limit=10"], 0.05)])
+@pytest.mark.parametrize(
+    ("options", "tolerance"), [([], 1e-4), (["scorer.similarities=[bert]", "limit=10"], 0.05)]
+)
 def test_scores_are_those_of_wu_et_als_scorer(shared, name, options, tolerance):
     path = shared / "expected" / f"{name}.jsonl"
     expected = {line["id"]: line["scores"] for line in map(json.loads, path.read_text().splitlines())}
     run = harness.run([*replayed(shared, name, path), "scorer.align=name", "generator.missing=[]", *options])
     assert run.summary.examples == (10 if options else len(expected))
     for prediction in run.predictions():
-        wanted = {key: value for key, value in expected[prediction.id].items() if ("/bert/" in key) == bool(options)}
+        wanted = {
+            key: value for key, value in expected[prediction.id].items() if ("/bert/" in key) == bool(options)
+        }
         assert prediction.scores == pytest.approx(wanted, abs=tolerance)
 
 
@@ -39,12 +43,16 @@ def test_scores_are_those_of_wu_et_als_scorer(shared, name, options, tolerance):
     ],
 )
 def test_replaying_gives_the_reference_figures(shared, name, selector, figures):
-    run = harness.run([*replayed(shared, name), f"selector={selector}", "scorer.align=name", "scorer.similarities=[em]"])
+    run = harness.run(
+        [*replayed(shared, name), f"selector={selector}", "scorer.align=name", "scorer.similarities=[em]"]
+    )
     assert {table: run.scores[f"{table}/cell/em/f1"] for table in figures} == pytest.approx(figures, abs=0.3)
     assert run.summary.counts["unreadable"] == 0
 
 
-@pytest.mark.parametrize(("name", "size"), [("rotowire", 728), ("e2e", 4693), ("wikitabletext", 2000), ("wikibio", 2000)])
+@pytest.mark.parametrize(
+    ("name", "size"), [("rotowire", 728), ("e2e", 4693), ("wikitabletext", 2000), ("wikibio", 2000)]
+)
 def test_gold_as_a_file_of_outputs_scores_100(shared, name, size):
     run = harness.run([*replayed(shared, name, shared / name / "test.data"), "generator.missing=[]"])
     assert run.summary.examples == size
@@ -64,7 +72,9 @@ def test_corrected_gold_scores_100(shared):
 @pytest.mark.parametrize("name", ["rotowire_corrected", "wikitabletext", "e2e"])
 def test_built_tables_beat_picked_ones_on_the_held_out_half(shared, name):
     validation = cross_validate(real(name)[1::2], F1Scorer(["em"], "name"))
-    found = dict(zip(validation.sheets, bootstrap([s.columns() for s in validation.sheets.values()]), strict=True))
+    found = dict(
+        zip(validation.sheets, bootstrap([s.columns() for s in validation.sheets.values()]), strict=True)
+    )
     for key in (key for key in found["first"] if key.endswith("cell/em/f1")):
         assert found["calibrated"][key].mean > found["first"][key].mean + 4
         assert found["calibrated"][key].mean > found["consensus"][key].mean > found["first"][key].mean

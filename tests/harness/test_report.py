@@ -19,11 +19,19 @@ def replay():
     rng, folder = random.Random(0), Path(write_line_dataset("data", "record", 40))
     (folder / "test.text").write_text(f"{MARKUP}\n" * 40)
     lines = [
-        {"id": i, "response": f"| rowtest{i} | {f'valuetest{i}' if rng.random() < chance else f'{MARKUP}{chance}'} |"}
+        {
+            "id": i,
+            "response": f"| rowtest{i} | {f'valuetest{i}' if rng.random() < chance else f'{MARKUP}{chance}'} |",
+        }
         for i in range(40)
         for chance in (0.2, 0.7, 0.71, 0.72, 0.73)
     ]
-    return ["dataset=e2e", "dataset.path=data", "generator=replay", f"generator.path={write_lines('r.jsonl', lines)}"]
+    return [
+        "dataset=e2e",
+        "dataset.path=data",
+        "generator=replay",
+        f"generator.path={write_lines('r.jsonl', lines)}",
+    ]
 
 
 def compared(*arguments):
@@ -36,7 +44,11 @@ def test_changes_significance_and_the_best(replay):
         harness.run([*replay, f"selector={selector}"], output=f"runs/{selector}")
     printed, (comparison,) = compared("runs")
     first, mbr, oracle = (run["scores"]["table/cell/em/f1"] for run in comparison["runs"])
-    assert [run["label"] for run in comparison["runs"]] == ["selector=first", "selector=mbr", "selector=oracle"]
+    assert [run["label"] for run in comparison["runs"]] == [
+        "selector=first",
+        "selector=mbr",
+        "selector=oracle",
+    ]
     assert first["p"] is None and mbr["change"] == pytest.approx(mbr["mean"] - first["mean"])
     assert mbr["p"] <= mbr["p_holm"] < 0.05 and mbr["low"] < mbr["mean"] < mbr["high"]
     assert oracle["mean"] > mbr["mean"] and mbr["best"] and not oracle["best"]
@@ -58,9 +70,14 @@ def test_only_what_is_comparable_is_compared(replay):
 def test_an_incomplete_run_is_marked_and_never_best(provider):
     harness.run([*provider.overrides("store"), "n=1"], output="runs/a")
     with pytest.warns(match="incomplete"):
-        harness.run([*provider.overrides("store"), "model.input_price=1", "model.output_price=1", "budget=0"], output="runs/b")
+        harness.run(
+            [*provider.overrides("store"), "model.input_price=1", "model.output_price=1", "budget=0"],
+            output="runs/b",
+        )
     _, incomplete = compared("runs")[1][0]["runs"]
-    assert incomplete["marks"] == ["incomplete"] and not any(score["best"] for score in incomplete["scores"].values())
+    assert incomplete["marks"] == ["incomplete"] and not any(
+        score["best"] for score in incomplete["scores"].values()
+    )
 
 
 def test_markup_in_a_run_name_stays_text(replay):
@@ -70,7 +87,9 @@ def test_markup_in_a_run_name_stays_text(replay):
         harness.run([*replay, f"dataset.description={literal(description)}"], output=f"runs/{name}")
     printed, _ = compared("runs")
     assert MARKUP in printed and "\x1b" not in printed
-    assert "<img src=x" not in Path("report/report.html").read_text() + Path("report/comparison.md").read_text().replace("\\<", "")
+    assert "<img src=x" not in Path("report/report.html").read_text() + Path(
+        "report/comparison.md"
+    ).read_text().replace("\\<", "")
     latex = Path("report/comparison.tex").read_text()
     assert "\\input{" not in latex and r"\textbackslash{}input\{x\}\&\_" in latex
     with Path("report/comparison.csv").open(encoding="utf-8-sig") as file:
@@ -95,9 +114,19 @@ def page():
 
 
 def test_a_sweeps_report_in_a_browser(replay, page):
-    cli("-m", *replay, "selector=mbr,oracle", "n=1,5", "utility.beta=0.5,1", "logger=none", "hydra.sweep.dir=out")
+    cli(
+        "-m",
+        *replay,
+        "selector=mbr,oracle",
+        "n=1,5",
+        "utility.beta=0.5,1",
+        "logger=none",
+        "hydra.sweep.dir=out",
+    )
     page.goto(Path("out/report.html").resolve().as_uri())
-    assert page.locator(".gtitle").all_text_contents() == [f"Score against {axis}" for axis in ("n", "β", "samples per example")]
+    assert page.locator(".gtitle").all_text_contents() == [
+        f"Score against {axis}" for axis in ("n", "β", "samples per example")
+    ]
     page.click(".scores th >> nth=1")
     assert "oracle" in page.inner_text(".scores tbody tr >> nth=0")
     page.select_option(".metric", "table/row/em/f1")
@@ -111,7 +140,12 @@ def test_a_sweeps_report_in_a_browser(replay, page):
 
 
 def test_a_runs_page_highlights_a_cells_passage(provider, page):
-    run = harness.extract("🚢 Calm day. The Kestrel had timber. No wind.", overrides=provider.overrides("store"))
+    run = harness.extract(
+        "🚢 Calm day. The Kestrel had timber. No wind.", overrides=provider.overrides("store")
+    )
     page.goto((run.folder / "report.html").resolve().as_uri())
     page.click(".cell:has-text('timber')")
-    assert (page.inner_text("mark").strip(), page.inner_text("mark b")) == ("The Kestrel had timber.", "timber")
+    assert (page.inner_text("mark").strip(), page.inner_text("mark b")) == (
+        "The Kestrel had timber.",
+        "timber",
+    )

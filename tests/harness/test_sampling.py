@@ -46,7 +46,9 @@ def test_a_pool_grows_and_a_rerun_buys_and_imports_nothing(provider, monkeypatch
     assert provider.samples == 5 * 32
 
 
-@pytest.mark.parametrize("change", ["seed=1", "model.temperature=0.5", "model.name=other", "generator.shots=2"])
+@pytest.mark.parametrize(
+    "change", ["seed=1", "model.temperature=0.5", "model.name=other", "generator.shots=2"]
+)
 def test_what_determines_a_response_makes_a_new_pool(provider, change):
     for more in ([], [change]):
         assert harness.run([*provider.overrides("store"), "n=2", *more]).summary.usage.new.samples == 10
@@ -72,9 +74,19 @@ def test_a_torn_last_line_costs_that_line_alone(provider):
 
 
 def test_20_kills_cost_only_what_was_in_flight(provider):
-    data = ["dataset=e2e", f"dataset.path={write_line_dataset('data', 'record', 150)}", "n=4", "model.max_n=2"]
-    provider.answer = lambda body, seed: f"| rowtest{seed % 3} | valuetest{len(body['messages'][-1]['content']) % 2} |"
-    overrides, rng = [*data, *provider.overrides("store"), "model.concurrency=2", "logger=none"], random.Random(0)
+    data = [
+        "dataset=e2e",
+        f"dataset.path={write_line_dataset('data', 'record', 150)}",
+        "n=4",
+        "model.max_n=2",
+    ]
+    provider.answer = lambda body, seed: (
+        f"| rowtest{seed % 3} | valuetest{len(body['messages'][-1]['content']) % 2} |"
+    )
+    overrides, rng = (
+        [*data, *provider.overrides("store"), "model.concurrency=2", "logger=none"],
+        random.Random(0),
+    )
     provider.latency = 0.03
     for _ in range(20):
         seen = len(provider.requests)
@@ -85,7 +97,10 @@ def test_20_kills_cost_only_what_was_in_flight(provider):
             process.kill()
         time.sleep(0.1)
         stored = sum(path.read_text().count('"index"') for path in Path("store").rglob("*.jsonl"))
-        lost, provider.lost = provider.samples - stored - getattr(provider, "lost", 0), provider.samples - stored
+        lost, provider.lost = (
+            provider.samples - stored - getattr(provider, "lost", 0),
+            provider.samples - stored,
+        )
         assert lost <= 2 * 2
     resumed = harness.run(overrides)
     assert resumed.summary.usage.new.samples == 600 - stored < 600
@@ -106,14 +121,18 @@ def test_ctrl_c_stops_promptly_and_keeps_what_arrived(provider):
 
 def test_30_percent_faults_still_give_full_pools():
     with Provider(fault_rate=0.3) as provider:
-        run = harness.run([*documents(60), *provider.overrides("store"), "n=8", "model.max_n=4", "model.timeout=2"])
+        run = harness.run(
+            [*documents(60), *provider.overrides("store"), "n=8", "model.max_n=4", "model.timeout=2"]
+        )
     assert all(provider.faults[fault] for fault in FAULTS)
     assert run.summary.complete and run.summary.counts["samples"] == 480 and run.summary.usage.retries
     assert set(provider.sold.values()) == {1}
 
 
 def test_retry_after_is_honoured(provider):
-    provider.intercept = lambda body, request: error(429, "slow", {"Retry-After": "2"}) if len(provider.requests) == 1 else None
+    provider.intercept = lambda body, request: (
+        error(429, "slow", {"Retry-After": "2"}) if len(provider.requests) == 1 else None
+    )
     assert harness.run([*provider.overrides("store"), "limit=1"]).summary.usage.retries == 1
     assert provider.requests[1]["at"] - provider.requests[0]["at"] >= 2
 
@@ -142,7 +161,11 @@ def test_a_servers_limits_are_found_and_what_was_sent_is_recorded():
 
 @pytest.mark.parametrize(
     ("response", "cause"),
-    [((401, "bad"), "key was refused"), ((404, "no model"), "unknown model"), ((429, "insufficient_quota"), "quota is spent")],
+    [
+        ((401, "bad"), "key was refused"),
+        ((404, "no model"), "unknown model"),
+        ((429, "insufficient_quota"), "quota is spent"),
+    ],
 )
 def test_a_hopeless_error_stops_the_run_at_once(provider, response, cause):
     provider.intercept = lambda body, request: error(*response)
@@ -152,23 +175,39 @@ def test_a_hopeless_error_stops_the_run_at_once(provider, response, cause):
 
 def test_a_provider_that_never_gives_choices_is_given_up_on(provider):
     provider._completion = lambda body, n, whole=provider._completion: whole(body, 0)
-    summary = harness.run([*documents(50), *provider.overrides("s"), "model.concurrency=1", "model.retries=1"]).summary
+    summary = harness.run(
+        [*documents(50), *provider.overrides("s"), "model.concurrency=1", "model.retries=1"]
+    ).summary
     assert not summary.complete and len(provider.requests) <= 4
 
 
 def test_cut_off_refused_and_over_long_are_final(provider):
-    provider.answer = lambda body, seed: [(None, "length"), ("", "content_filter"), ship_table(body, seed)][seed]
+    provider.answer = lambda body, seed: [(None, "length"), ("", "content_filter"), ship_table(body, seed)][
+        seed
+    ]
     too_long = "This model's maximum context length is 8 tokens"
     provider.intercept = lambda body, request: error(400, too_long) if "Log 1" in str(body) else None
     for _ in range(2):
         summary = harness.run([*documents(3), *provider.overrides("store"), "n=3"]).summary
         assert summary.complete and summary.statuses == {"ok": 2, "failed": 1} and len(provider.requests) == 3
-        assert summary.counts == {"samples": 6, "unreadable": 0, "cut_off": 2, "refused": 2, "too_long": 1, "pending": 0}
+        assert summary.counts == {
+            "samples": 6,
+            "unreadable": 0,
+            "cut_off": 2,
+            "refused": 2,
+            "too_long": 1,
+            "pending": 0,
+        }
 
 
 def test_a_text_past_the_window_fails_before_any_call(provider):
     Path("long.txt").write_text("word " * 3000)
-    overrides = ["dataset=files", "dataset.path=long.txt", *provider.overrides("store"), "model.max_tokens=100"]
+    overrides = [
+        "dataset=files",
+        "dataset.path=long.txt",
+        *provider.overrides("store"),
+        "model.max_tokens=100",
+    ]
     assert harness.run([*overrides, "model.context_window=2000"]).summary.counts["too_long"] == 1
     assert not provider.requests
     assert harness.run([*overrides, "model.context_window=9000"]).summary.statuses == {"ok": 1}
@@ -186,7 +225,16 @@ def test_the_budget_stops_a_run_that_the_same_command_finishes(provider):
 
 def test_a_parallel_sweep_shares_one_budget(provider):
     provider.latency = 0.3
-    cli("-m", "seed=0,1,2,3", *provider.overrides("store"), *PRICES, "budget=3", "logger=none", *JOBLIB, expect=3)
+    cli(
+        "-m",
+        "seed=0,1,2,3",
+        *provider.overrides("store"),
+        *PRICES,
+        "budget=3",
+        "logger=none",
+        *JOBLIB,
+        expect=3,
+    )
     assert 2 < spent(provider) <= 3
 
 
@@ -203,7 +251,9 @@ def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(provider):
     """A limit on file size makes writes fail part-way, as a full disk does."""
     provider.answer = lambda body, seed: "Note. " * 2000 + "\n" + ship_table(body, seed)
     overrides = [*provider.overrides("store"), "limit=1", "logger=none"]
-    done = cli(*overrides, expect=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
+    done = cli(
+        *overrides, expect=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+    )
     assert "cannot write" in done.stderr and "File too large" in done.stderr
     usage = harness.run(overrides).summary.usage
     assert (usage.reused.samples, usage.new.samples) == (3, 5)
@@ -212,7 +262,9 @@ def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(provider):
 def test_an_echoed_key_reaches_no_file_or_output(provider, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     provider.answer = lambda body, seed: f"{ship_table(body, seed)}\nYour key is {KEY}"
-    provider.intercept = lambda body, request: error(401, f"Bad key {KEY}") if len(provider.requests) > 2 else None
+    provider.intercept = lambda body, request: (
+        error(401, f"Bad key {KEY}") if len(provider.requests) > 2 else None
+    )
     done = cli(*provider.overrides("store"), "model.api_key_env=MY_KEY", "model.concurrency=1", expect=3)
     assert provider.keys == {f"Bearer {KEY}"} and "Bad key [key]" in done.stderr
     assert list(Path().rglob("*.wandb")) and not files_holding(KEY) and KEY not in done.stdout + done.stderr
@@ -248,14 +300,30 @@ def test_an_ensemble_of_three_providers_takes_turns(provider):
         if "generateContent" in request.path:
             candidate = {"content": {"role": "model", "parts": [{"text": table}]}, "finishReason": "STOP"}
             usage = {"promptTokenCount": 9, "candidatesTokenCount": 9, "totalTokenCount": 18}
-            return web.json_response({"candidates": [candidate], "usageMetadata": usage, "modelVersion": "gemini-other"})
+            return web.json_response(
+                {"candidates": [candidate], "usageMetadata": usage, "modelVersion": "gemini-other"}
+            )
         if request.path.endswith("/messages"):
-            message = {"id": "1", "type": "message", "role": "assistant", "model": body["model"], "stop_reason": "end_turn"}
-            return web.json_response(message | {"content": [{"type": "text", "text": table}], "usage": {"input_tokens": 9, "output_tokens": 9}})
+            message = {
+                "id": "1",
+                "type": "message",
+                "role": "assistant",
+                "model": body["model"],
+                "stop_reason": "end_turn",
+            }
+            return web.json_response(
+                message
+                | {
+                    "content": [{"type": "text", "text": table}],
+                    "usage": {"input_tokens": 9, "output_tokens": 9},
+                }
+            )
         return None
 
     provider.intercept = in_their_own_formats
-    run = harness.run(["model=ensemble", *(f"model.members.{m}.api_base={provider.url}" for m in "abc"), "n=7", "limit=1"])
+    run = harness.run(
+        ["model=ensemble", *(f"model.members.{m}.api_base={provider.url}" for m in "abc"), "n=7", "limit=1"]
+    )
     models = [json.loads(line)["model"] for line in (run.folder / "samples.jsonl").read_text().splitlines()]
     assert models == (["gpt-6-luna", "gemini-other", "claude-haiku-4-5"] * 3)[:7]
     assert any("gemini-other answered" in note for note in run.summary.notes)
@@ -266,8 +334,15 @@ def test_an_ensemble_of_three_providers_takes_turns(provider):
 def test_ollama_gets_its_window_and_no_price(provider):
     from aiohttp import web
 
-    reply = {"model": "m", "message": {"role": "assistant", "content": "| a"}, "done": True, "done_reason": "length"}
-    provider.intercept = lambda body, request: web.json_response(reply | {"prompt_eval_count": 5, "eval_count": 5})
+    reply = {
+        "model": "m",
+        "message": {"role": "assistant", "content": "| a"},
+        "done": True,
+        "done_reason": "length",
+    }
+    provider.intercept = lambda body, request: web.json_response(
+        reply | {"prompt_eval_count": 5, "eval_count": 5}
+    )
     run = harness.run(["model=ollama", "model.name=m", f"model.api_base={provider.url}", "n=2", "limit=1"])
     options = [request["options"] for request in provider.requests if "options" in request]
     assert sorted((o["seed"], o["num_ctx"], o["top_k"]) for o in options) == [(0, 16384, 40), (1, 16384, 40)]

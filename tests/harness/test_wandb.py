@@ -14,20 +14,34 @@ from tests.support.helpers import cli, files_holding
 
 def logged(folder):
     (run,) = Path(folder, "wandb").glob("offline-run-*")
-    done = subprocess.run([sys.executable, "-m", "wandb", "leet", "summary", run], capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "wandb", "leet", "summary", run], capture_output=True, check=True
+    )
     return json.loads(done.stdout)
 
 
 def test_each_job_of_a_sweep_is_a_run_and_the_sweep_has_a_summary(provider):
-    done = cli("-m", "selector=first,map,majority,mbr", "utility=em,chrf", *provider.overrides("store"), "hydra.sweep.dir=out")
+    done = cli(
+        "-m",
+        "selector=first,map,majority,mbr",
+        "utility=em,chrf",
+        *provider.overrides("store"),
+        "hydra.sweep.dir=out",
+    )
     assert done.stderr.count("wandb sync") == 9
     group = json.loads(Path("out/sweep.json").read_text())["id"]
     for job in range(8):
         run, record = harness.Run(f"out/{job}"), logged(f"out/{job}")
         assert record["config"]["selector"] == ["first", "map", "majority", "mbr"][job // 2]
         assert record["config"]["utility.beta"] == 1 and files_holding(group, run.folder / "wandb")
-        assert record["summary"]["score"] == record["summary"]["ship/cell/em/f1"] == pytest.approx(run.scores["ship/cell/em/f1"])
-        assert {"tokens/total/output", "seconds/generate"} <= set(record["summary"]) and "cost/total" not in record["summary"]
+        assert (
+            record["summary"]["score"]
+            == record["summary"]["ship/cell/em/f1"]
+            == pytest.approx(run.scores["ship/cell/em/f1"])
+        )
+        assert {"tokens/total/output", "seconds/generate"} <= set(
+            record["summary"]
+        ) and "cost/total" not in record["summary"]
         assert files_holding("The Kestrel came in", run.folder / "wandb")
     assert files_holding("selector=majority", "out/wandb") and files_holding(group, "out/wandb")
 
@@ -36,8 +50,20 @@ def test_each_job_of_a_sweep_is_a_run_and_the_sweep_has_a_summary(provider):
 def test_a_users_documents_stay_out_of_wandb_unless_shared(provider, shared):
     Path("confidential").mkdir()
     Path("confidential/merger.txt").write_text("The Kestrel carries zirconium.")
-    private = ["dataset=files", "dataset.path=confidential", "dataset.description=Hushhush", "generator=direct"]
-    cli("-m", *private, "n=1,2", *provider.overrides("store"), *["logger.share_content=true"] * shared, "hydra.sweep.dir=out")
+    private = [
+        "dataset=files",
+        "dataset.path=confidential",
+        "dataset.description=Hushhush",
+        "generator=direct",
+    ]
+    cli(
+        "-m",
+        *private,
+        "n=1,2",
+        *provider.overrides("store"),
+        *["logger.share_content=true"] * shared,
+        "hydra.sweep.dir=out",
+    )
     assert logged("out/1")["summary"]["agreement"] > 0 and files_holding("score by n", "out/wandb")
     places = [*Path("out").rglob("wandb"), "wandb_data_dir", "wandb_cache_dir"]
     for secret in ("zirconium", "Kestrel", "timber", "merger", "confidential", "Hushhush"):

@@ -19,7 +19,13 @@ def answer(body, seed):
     text = body["messages"][-1]["content"]
     if text != TEXT:
         return '{"Items": []}' if text == "Nothing." else "Sorry."
-    bolt = {"Item": "Bolt", "Price": ["1,200", 1200][seed % 2], "Due": "3 March 2024", "Note": "=1+1", "Size": seed or None}
+    bolt = {
+        "Item": "Bolt",
+        "Price": ["1,200", 1200][seed % 2],
+        "Due": "3 March 2024",
+        "Note": "=1+1",
+        "Size": seed or None,
+    }
     return json.dumps({"Items": [bolt, {"Item": "Nut", "Due": "01/02/2024", "Note": "None"}]})
 
 
@@ -33,9 +39,20 @@ def analyst(provider):
     provider.answer = answer
     Path("columns.yaml").write_text(SCHEMA)
     Path("reports").mkdir()
-    for name, text in {"007.txt": TEXT, "b.md": "Nothing.", "c.txt": "Hard.", "d.txt": "", "e.pdf": "x"}.items():
+    for name, text in {
+        "007.txt": TEXT,
+        "b.md": "Nothing.",
+        "c.txt": "Hard.",
+        "d.txt": "",
+        "e.pdf": "x",
+    }.items():
         Path("reports", name).write_text(text)
-    files = ["dataset=files", "dataset.path=reports", "generator=fixed_schema", "generator.schema=columns.yaml"]
+    files = [
+        "dataset=files",
+        "dataset.path=reports",
+        "generator=fixed_schema",
+        "generator.schema=columns.yaml",
+    ]
     return [*files, *provider.overrides("store"), "selector=consensus", "n=8", "logger=none"]
 
 
@@ -50,13 +67,22 @@ def test_documents_become_a_workbook(analyst, provider):
         ("007.txt", "Nut", None, "01/02/2024", "None", None),
     ]
     assert items["E2"].data_type == "s"
-    assert [bool(items[cell].fill.fill_type) for cell in ("C2", "D2", "E2", "F2", "D3", "C3")] == [0, 0, 1, 1, 1, 0]
+    assert [bool(items[cell].fill.fill_type) for cell in ("C2", "D2", "E2", "F2", "D3", "C3")] == [
+        0,
+        0,
+        1,
+        1,
+        1,
+        0,
+    ]
     review = rows(book["Review"])
     assert [line["risk"] for line in review] == sorted((line["risk"] for line in review), reverse=True)
     by_place = {(line["row"], line["column"]): line for line in review}
     assert by_place["Nut", "Due"]["flags"] == "not a clear date"
     assert by_place["Bolt", "Note"]["passage"] == "not found in the text"
-    assert by_place["Bolt", "Price"]["support"] == 1 and by_place["Bolt", "Price"]["passage"].startswith("The Bolt")
+    assert by_place["Bolt", "Price"]["support"] == 1 and by_place["Bolt", "Price"]["passage"].startswith(
+        "The Bolt"
+    )
     assert by_place["Bolt", "Size"]["rivals"].startswith("1 (12%)")
     status = rows(book["Status"])
     assert [line["status"] for line in status] == ["disputed", "not stated", "failed", "failed", "skipped"]
@@ -86,8 +112,13 @@ def test_an_incomplete_export_says_so_and_is_replaced(analyst):
 
 def exported(*responses):
     write_lines("d.jsonl", ({"id": number, "text": "x"} for number in range(len(responses))))
-    write_lines("r.jsonl", ({"id": number, "response": json.dumps(response)} for number, response in enumerate(responses)))
-    run = harness.run(["dataset=files", "dataset.path=d.jsonl", "generator=replay", "generator.path=r.jsonl"], output="out")
+    write_lines(
+        "r.jsonl",
+        ({"id": number, "response": json.dumps(response)} for number, response in enumerate(responses)),
+    )
+    run = harness.run(
+        ["dataset=files", "dataset.path=d.jsonl", "generator=replay", "generator.path=r.jsonl"], output="out"
+    )
     return openpyxl.load_workbook(run.folder / "tables.xlsx")
 
 
@@ -95,14 +126,20 @@ def test_without_a_schema_the_agreed_one_is_written():
     usual = {"Ship": [{"Ship": "Tern", "Tonnes": 5, "Code": "007"}]}
     book = exported(*[usual] * 4, {"ship": [{"Ship": "Lark", "tonnes": 6, "Rare": "x"}]})
     (table,) = load_schema("out/schema.yaml").tables
-    assert [(c.name, c.type) for c in table.fields] == [("Ship", "text"), ("Tonnes", "integer"), ("Code", "text")]
+    assert [(c.name, c.type) for c in table.fields] == [
+        ("Ship", "text"),
+        ("Tonnes", "integer"),
+        ("Code", "text"),
+    ]
     assert list(book["Ship"].values)[-1] == ("4", "Lark", 6, None, "x")
 
 
 def test_awkward_names_and_values_are_kept_and_nothing_is_cut_silently(monkeypatch):
     monkeypatch.setattr(xlsx, "MAX_ROWS", 3)
     monkeypatch.setattr(layout, "MAX_COLUMNS", 2)
-    awkward = [{"k": f"r{n}", "Long": "é" * 40_000, "Id": "12345678901234567890", "Odd": "a\x01b"} for n in range(3)]
+    awkward = [
+        {"k": f"r{n}", "Long": "é" * 40_000, "Id": "12345678901234567890", "Odd": "a\x01b"} for n in range(3)
+    ]
     book = exported({"../up": awkward, "Review": [{"k": "#N/A", "v": "@x"}]})
     assert {"___up", "___up (2)", "Review (2)", "Other cells"} <= set(book.sheetnames)
     assert not list(Path().glob("**/up.csv")) and "é" * 40_000 in Path("out/tables/___up.csv").read_text()

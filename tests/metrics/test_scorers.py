@@ -33,7 +33,9 @@ def test_empty_gold_is_skipped_and_a_missing_table_scores_0():
 
 
 def test_a_record_has_no_column_scores():
-    scores = F1Scorer(["em"])([Table.record([("a", "1"), ("b", "")])], [Table.record([("a", "1"), ("a", "2")])])
+    scores = F1Scorer(["em"])(
+        [Table.record([("a", "1"), ("b", "")])], [Table.record([("a", "1"), ("a", "2")])]
+    )
     assert scores == pytest.approx(
         {"table/row/em/precision": 50, "table/row/em/recall": 100, "table/row/em/f1": 200 / 3}
         | {"table/cell/em/precision": 100, "table/cell/em/recall": 50, "table/cell/em/f1": 200 / 3}
@@ -59,7 +61,9 @@ def test_two_tables_of_one_sample_are_never_grouped():
 
 def test_counts_worked_out_by_hand():
     # Rows swapped and columns renamed. Goals 2 for 3; shots "many" for 11; fouls 8 for 6; red cards absent.
-    guess = matrix(",Goal,shots,Fouls,Yellow card,Corners,Free-kicks,Offside; Home,0,many,9,1,5,7,6; Away team,2,10,8,0,3,5,2")
+    guess = matrix(
+        ",Goal,shots,Fouls,Yellow card,Corners,Free-kicks,Offside; Home,0,many,9,1,5,7,6; Away team,2,10,8,0,3,5,2"
+    )
     scores = CountScorer()([guess], [MATCH])
     assert scores == pytest.approx(
         {"easy/accuracy": 25, "easy/rmse": 0.5, "easy/mae": 0.25}

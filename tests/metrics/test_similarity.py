@@ -23,7 +23,9 @@ def test_chrf_of_long_texts_in_a_large_alphabet():
     rng = random.Random(0)
     base = "".join(map(chr, rng.choices(range(0x4E00, 0x9000), k=9000)))
     texts = [base[start : start + 3000] for start in range(0, 6000, 1000)]
-    np.testing.assert_allclose(ChrF().compare(texts, texts), [[chrf(h, r) for r in texts] for h in texts], atol=1e-12)
+    np.testing.assert_allclose(
+        ChrF().compare(texts, texts), [[chrf(h, r) for r in texts] for h in texts], atol=1e-12
+    )
 
 
 def test_chrf_is_asymmetric():
@@ -42,9 +44,17 @@ def test_the_pair_cache_stays_right_when_it_fills(monkeypatch):
 def test_bert_is_bert_scores_f1_rescaled_and_clipped():
     from bert_score import BERTScorer
 
-    texts = ["Total points", "Points in the paint", "12", "Atlanta Hawks", "born in a small town near the sea"]
+    texts = [
+        "Total points",
+        "Points in the paint",
+        "12",
+        "Atlanta Hawks",
+        "born in a small town near the sea",
+    ]
     pairs = [(h, r) for h in texts for r in texts]
-    raw = BERTScorer("google-bert/bert-base-uncased", num_layers=9).score(*map(list, zip(*pairs, strict=True)))[2]
+    raw = BERTScorer("google-bert/bert-base-uncased", num_layers=9).score(
+        *map(list, zip(*pairs, strict=True))
+    )[2]
     baseline = 0.35219112
     expected = np.clip((raw.numpy() - baseline) / (1 - baseline), 0, 1)
     np.testing.assert_allclose(BertScore().compare(texts, texts).ravel(), expected, atol=2e-4)

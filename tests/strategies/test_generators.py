@@ -51,7 +51,11 @@ def test_each_sample_is_its_own_chain_and_a_failed_step_fails_it_alone(provider)
     provider.answer = answer
     overrides = ["generator=schema_table", "n=3", "limit=1", *provider.overrides("store")]
     run = harness.run(overrides)
-    assert [sample.get("steps") for sample in samples(run)] == [['[{"title": "Ship 0"}]'], None, ['[{"title": "Ship 2"}]']]
+    assert [sample.get("steps") for sample in samples(run)] == [
+        ['[{"title": "Ship 0"}]'],
+        None,
+        ['[{"title": "Ship 2"}]'],
+    ]
     assert (run.summary.counts["unreadable"], provider.samples) == (1, 5)
     shared = harness.run([*overrides, "generator.share_schema=true"])
     assert {sample["steps"][0] for sample in samples(shared)} == {'[{"title": "Ship 0"}]'}
@@ -60,7 +64,12 @@ def test_each_sample_is_its_own_chain_and_a_failed_step_fails_it_alone(provider)
 
 def test_json_mode_is_asked_for_or_refused(provider):
     provider.answer = lambda body, seed: ROWS
-    overrides = ["generator=schema_table", "generator.json_mode=true", "limit=1", *provider.overrides("store")]
+    overrides = [
+        "generator=schema_table",
+        "generator.json_mode=true",
+        "limit=1",
+        *provider.overrides("store"),
+    ]
     harness.run(overrides)
     assert {request["response_format"]["type"] for request in provider.requests} == {"json_object"}
     with pytest.raises(harness.InputError, match="no JSON mode"):
@@ -70,17 +79,30 @@ def test_json_mode_is_asked_for_or_refused(provider):
 def test_tuples_are_counted_in_code(provider):
     events = "(Away Team, Goal)\n(Away, Shot)\n(Player 9, Away Team, shots)\n(Home Team, Foul)\n(Home Team, Shot)\n(__import__('os'), x)"
     provider.answer = lambda body, seed: events
-    overrides = ["dataset=livesum", f"dataset.path={write_livesum('data')}", "n=1", *provider.overrides("store")]
+    overrides = [
+        "dataset=livesum",
+        f"dataset.path={write_livesum('data')}",
+        "n=1",
+        *provider.overrides("store"),
+    ]
     assert harness.run([*overrides, "generator=tuples", "generator.shots=1"]).scores["all/accuracy"] == 100
     harness.run(overrides)
     assert "Each cell counts" in provider.requests[-1]["messages"][0]["content"]
 
 
 def test_shots_are_seeded_and_never_from_the_scored_split(provider):
-    data = ["dataset=e2e", f"dataset.path={write_line_dataset('data', 'record')}", "generator.shots=3", "limit=1"]
+    data = [
+        "dataset=e2e",
+        f"dataset.path={write_line_dataset('data', 'record')}",
+        "generator.shots=3",
+        "limit=1",
+    ]
 
     def shots(*overrides):
-        return [m["content"] for m in harness.dry_run([*data, *provider.overrides("s"), *overrides]).prompt[1:-1:2]]
+        return [
+            m["content"]
+            for m in harness.dry_run([*data, *provider.overrides("s"), *overrides]).prompt[1:-1:2]
+        ]
 
     assert shots() == shots() != shots("seed=1")
     assert all("train set" in text for text in shots("dataset.split=valid"))
@@ -93,7 +115,12 @@ def test_shots_are_seeded_and_never_from_the_scored_split(provider):
 def test_a_template_of_ones_own(provider):
     Path("own.jinja").write_text("{{ description }}|{{ examples | length }}|{{ text }}")
     write_lines("texts.jsonl", [{"text": "{{ 1 + 1 }} ${x}"}])
-    overrides = ["dataset=files", "dataset.path=texts.jsonl", "dataset.description=Logs", "generator.template=own.jinja"]
+    overrides = [
+        "dataset=files",
+        "dataset.path=texts.jsonl",
+        "dataset.description=Logs",
+        "generator.template=own.jinja",
+    ]
     harness.run([*overrides, *provider.overrides("store")])
     assert provider.requests[0]["messages"] == [{"role": "user", "content": "Logs|0|{{ 1 + 1 }} ${x}"}]
     Path("own.jinja").write_text("Make tables.")
@@ -119,7 +146,11 @@ def test_replay_counts_failures_and_covers_what_the_file_has():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [('{"id": 0, "response": ""}\n{"id": 0}', "line 2.*response"), ('{"id": 9, "response": ""}', "has the id 9"), ("", "no responses")],
+    [
+        ('{"id": 0, "response": ""}\n{"id": 0}', "line 2.*response"),
+        ('{"id": 9, "response": ""}', "has the id 9"),
+        ("", "no responses"),
+    ],
 )
 def test_a_bad_replay_file(content, message):
     Path("r.jsonl").write_text(content)

@@ -49,7 +49,17 @@ MISSING = ["none", "null", "n/a"]
         json.dumps({"Team": [{"Wins": 1}]}) + "\nBetter:\n" + json.dumps({"Team": ROWS}),
         f"Team:\n{DRAFT}\n{json.dumps({'Team': ROWS})}",
         json.dumps({"Team": {"Hawks": {"Wins": 46, "Losses": 12}, "Magic": {"Wins": 19}}}),
-        json.dumps({"tables": [{"name": "Team", "columns": ["Wins", "Losses"], "rows": [["Hawks", 46, 12], ["Magic", 19, None]]}]}),
+        json.dumps(
+            {
+                "tables": [
+                    {
+                        "name": "Team",
+                        "columns": ["Wins", "Losses"],
+                        "rows": [["Hawks", 46, 12], ["Magic", 19, None]],
+                    }
+                ]
+            }
+        ),
         "{'Team': [{'Team': 'Hawks', 'Wins': 46, 'Losses': 12,}, {Team: 'Magic', 'Wins': 19, 'Losses': null},]}",
     ],
 )
@@ -86,7 +96,11 @@ def test_a_record_written_across():
 
 
 def test_only_emphasis_around_a_whole_cell_is_removed():
-    assert values(r"| a | m*a*s*h |" "\n" r"| b | **x** or **y** |" "\n" r"| c | 1 \| 2 |") == ["m*a*s*h", "**x** or **y**", "1 | 2"]
+    assert values(r"| a | m*a*s*h |" "\n" r"| b | **x** or **y** |" "\n" r"| c | 1 \| 2 |") == [
+        "m*a*s*h",
+        "**x** or **y**",
+        "1 | 2",
+    ]
 
 
 def test_markers_are_empty_in_text_only_and_only_if_listed():
@@ -131,7 +145,11 @@ def test_saying_that_there_is_nothing_is_readable(response):
 WORD = st.text("abé12|.,%:{}[] ", min_size=1, max_size=6).map(lambda text: f"w{text}".strip())
 
 
-@given(st.lists(WORD, min_size=1, max_size=4, unique=True), st.lists(WORD, min_size=1, max_size=4, unique=True), st.data())
+@given(
+    st.lists(WORD, min_size=1, max_size=4, unique=True),
+    st.lists(WORD, min_size=1, max_size=4, unique=True),
+    st.data(),
+)
 def test_written_tables_read_back(rows, columns, data):
     body = [[row, *(data.draw(WORD | st.just("")) for _ in columns)] for row in rows]
     table = Table.matrix([["", *columns], *body], "Things")
@@ -142,11 +160,17 @@ def test_written_tables_read_back(rows, columns, data):
 PIECES = [*'|\n-:{}[]",\\*# a1', "<NEWLINE>", "```", '"rows"', '"name"', "null", "\\ud800", "Final answer"]
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=2),
-    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["name", "rows", "columns", "value", "", "x"]), inner),
+    lambda inner: (
+        st.lists(inner)
+        | st.dictionaries(st.sampled_from(["name", "rows", "columns", "value", "", "x"]), inner)
+    ),
 )
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | JSON.map(json.dumps), st.sampled_from(["matrix", "record"]))
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | JSON.map(json.dumps),
+    st.sampled_from(["matrix", "record"]),
+)
 def test_any_text_gives_well_formed_tables_or_none(response, kind):
     for table in read_tables(response, kind) or ():
         for row, column, value in table.cells:

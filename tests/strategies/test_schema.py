@@ -34,14 +34,39 @@ def schema_file(text, name="schema.yaml"):
 @pytest.mark.parametrize(
     ("column", "written", "canonical"),
     [
-        *((Column("", "number"), *pair) for pair in [("1,200", "1200"), ("1 200.50", "1200.5"), ("1.5", "1.5"), ("−0.0", "0"), (".5", "0.5"), ("100", "100")]),
-        *((Column("", "number"), text, None) for text in ["1,5", "1.200", "007", "12%", "1,20,0", "about 5", "-", "1e3"]),
+        *(
+            (Column("", "number"), *pair)
+            for pair in [
+                ("1,200", "1200"),
+                ("1 200.50", "1200.5"),
+                ("1.5", "1.5"),
+                ("−0.0", "0"),
+                (".5", "0.5"),
+                ("100", "100"),
+            ]
+        ),
+        *(
+            (Column("", "number"), text, None)
+            for text in ["1,5", "1.200", "007", "12%", "1,20,0", "about 5", "-", "1e3"]
+        ),
         (Column("", "number", decimal="."), "1.200", "1.2"),
         (Column("", "number", decimal=","), "1.200,50", "1200,5"),
         (Column("", "integer"), "12.0", "12"),
         (Column("", "integer"), "12.5", None),
-        *((Column("", "date"), text, "2024-03-13") for text in ["13 March 2024", "Mar. 13th, 2024", "13/03/2024", "3/13/2024", "Wednesday, 13 March 2024"]),
-        *((Column("", "date"), text, None) for text in ["01/02/2024", "March 2024", "30 February 2024", "1/2/24"]),
+        *(
+            (Column("", "date"), text, "2024-03-13")
+            for text in [
+                "13 March 2024",
+                "Mar. 13th, 2024",
+                "13/03/2024",
+                "3/13/2024",
+                "Wednesday, 13 March 2024",
+            ]
+        ),
+        *(
+            (Column("", "date"), text, None)
+            for text in ["01/02/2024", "March 2024", "30 February 2024", "1/2/24"]
+        ),
         (Column("", "date", date_order="day_first"), "01/02/2024", "2024-02-01"),
         (Column("", "boolean"), "Yes", "true"),
         (Column("", "boolean"), "maybe", None),
@@ -61,7 +86,10 @@ def test_a_numbers_written_form_is_stable(text, decimal):
 
 
 def test_responses_are_conformed_to_the_schema():
-    items = [{"item": "Bolt", "price": "1,200", "no": "a few", "colour": "red"}, {"item": "Bolt", "price": 1.50}]
+    items = [
+        {"item": "Bolt", "price": "1,200", "no": "a few", "colour": "red"},
+        {"item": "Bolt", "price": 1.50},
+    ]
     response = json.dumps({"items": items, "Invoice": [{"Due": None, "Paid": "no"}]})
     invoice, items = FixedSchema(schema=schema_file(YAML)).read(response, "matrix")
     assert invoice.cells == (("(document)", "Paid", "false"),)
@@ -69,7 +97,8 @@ def test_responses_are_conformed_to_the_schema():
 
 
 @pytest.mark.parametrize(
-    "response", ['{"Total": 5}', '{"Invoice": {"Total": 5}}', '{"Invoice": [{"Total": "5"}]}', "| Total |\n|-|\n| 5 |"]
+    "response",
+    ['{"Total": 5}', '{"Invoice": {"Total": 5}}', '{"Invoice": [{"Total": "5"}]}', "| Total |\n|-|\n| 5 |"],
 )
 def test_a_table_of_one_value(response):
     generator = FixedSchema(schema=schema_file("tables: {Invoice: {columns: {Total: number}}}"))
@@ -77,7 +106,12 @@ def test_a_table_of_one_value(response):
 
 
 def test_a_json_schema_says_the_same_and_a_saved_schema_reads_back():
-    item = {"Item": {"type": "string"}, "Price": {"type": ["number", "null"]}, "No": {"anyOf": [{"type": "integer"}, {"type": "null"}]}, "Tax": {"enum": ["yes", "no"]}}
+    item = {
+        "Item": {"type": "string"},
+        "Price": {"type": ["number", "null"]},
+        "No": {"anyOf": [{"type": "integer"}, {"type": "null"}]},
+        "Tax": {"enum": ["yes", "no"]},
+    }
     document = {
         "title": "Invoice",
         "$defs": {"Item": {"properties": item}},

@@ -48,7 +48,9 @@ def test_absent_votes_in_a_majority():
 
 
 def test_tables_are_chosen_per_group_or_from_one_output():
-    outputs = [[matrix(f",A; x,{a}", "T"), matrix(f",B; y,{b}", "U")] for a, b in ((1, 8), (1, 9), (7, 2), (6, 2))]
+    outputs = [
+        [matrix(f",A; x,{a}", "T"), matrix(f",B; y,{b}", "U")] for a, b in ((1, 8), (1, 9), (7, 2), (6, 2))
+    ]
 
     def chosen(selector):
         return [choice.table.cells[0][2] for choice in harness.select(outputs, selector)]
@@ -104,7 +106,9 @@ def test_the_maximizer_equals_brute_force(beta):
         trust = rng.choice([1, 0.4], len(slots))
 
         def value(answer, incidence=incidence, trust=trust):
-            return np.mean([f_beta((y * trust)[list(answer)].sum(), len(answer), y.sum(), beta) for y in incidence])
+            return np.mean(
+                [f_beta((y * trust)[list(answer)].sum(), len(answer), y.sum(), beta) for y in incidence]
+            )
 
         chosen = set(from_samples(incidence, trust, slots, beta))
         assert chosen in answers(slots)
@@ -124,7 +128,10 @@ def test_the_maximizer_of_probabilities_equals_brute_force(beta):
             worlds.append((chance, truth, len(truth) + extra))
 
         def value(answer, worlds=worlds):
-            return sum(chance * f_beta(len(answer & truth), len(answer), size, beta) for chance, truth, size in worlds)
+            return sum(
+                chance * f_beta(len(answer & truth), len(answer), size, beta)
+                for chance, truth, size in worlds
+            )
 
         chosen = set(from_probabilities(p, slots, unseen, beta))
         assert value(chosen) == pytest.approx(max(map(value, answers(slots))), abs=1e-4)

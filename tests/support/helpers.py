@@ -51,7 +51,9 @@ def random_table(rng, kind="matrix"):
     if kind == "record":
         return Table.record((rng.choice(words), rng.choice([*words, ""])) for _ in range(rng.randrange(5)))
     columns = rng.sample(words, rng.randrange(4))
-    body = [[rng.choice(words), *(rng.choice([*words, ""]) for _ in columns)] for _ in range(rng.randrange(4))]
+    body = [
+        [rng.choice(words), *(rng.choice([*words, ""]) for _ in columns)] for _ in range(rng.randrange(4))
+    ]
     return Table.matrix([["", *columns], *body])
 
 
@@ -63,7 +65,9 @@ def write_line_dataset(folder, kind, count=60):
         for number in range(count):
             texts.append(f"Report {number} of the {split} set.")
             rows = [f"| row{split}{number} | value{split}{number} |"]
-            golds.append(" <NEWLINE> ".join(rows if kind == "record" else ["Team:", "|  | Wins |", *rows, "Player:"]))
+            golds.append(
+                " <NEWLINE> ".join(rows if kind == "record" else ["Team:", "|  | Wins |", *rows, "Player:"])
+            )
         Path(folder, f"{split}.text").write_text("\n".join(texts) + "\n")
         Path(folder, f"{split}.data").write_text("\n".join(golds) + "\n")
     return folder
@@ -76,6 +80,8 @@ def write_livesum(folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
     table = f"{EVENTS}<NEWLINE>Away Team,1,2,0,0,0,0,0,0<NEWLINE>Home Team,0,1,1,0,0,0,0,0"
     for split, ids in (("test", [7, 8]), ("train", [1, 2, 3])):
-        records = [{"id": number, "text": f"Match {number}: the away side scores.", "table": table} for number in ids]
+        records = [
+            {"id": number, "text": f"Match {number}: the away side scores.", "table": table} for number in ids
+        ]
         Path(folder, f"{split}.json").write_text(json.dumps(records))
     return folder

@@ -91,7 +91,12 @@ class Provider:
             )
             if body.get("logprobs"):
                 # litellm drops log-probabilities that two different texts have in common.
-                step = {"token": "x", "logprob": -1 - seed % 7 - seed / 1e6, "bytes": None, "top_logprobs": []}
+                step = {
+                    "token": "x",
+                    "logprob": -1 - seed % 7 - seed / 1e6,
+                    "bytes": None,
+                    "top_logprobs": [],
+                }
                 choices[-1]["logprobs"] = {"content": [step]}
         usage = {"prompt_tokens": len(prompt) // 4, "completion_tokens": 40 * n}
         self.prompt_tokens += usage["prompt_tokens"]

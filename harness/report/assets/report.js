@@ -42,10 +42,10 @@ function testColumns(key) {
   ];
 }
 
-function drawScores(table, data, columns, sorted = -1, descending = false) {
+function drawScores(table, data, columns, sorted = 1, descending = true) {
   const all = [{ title: "Run", value: (run) => data.runs.indexOf(run), text: (run) => run.name }, ...columns];
   const value = (run) => all[sorted].value(run) ?? (descending ? -1e9 : 1e9);
-  const runs = sorted < 0 ? data.runs : [...data.runs].sort((a, b) => (value(a) - value(b)) * (descending ? -1 : 1));
+  const runs = [...data.runs].sort((a, b) => (value(a) - value(b)) * (descending ? -1 : 1));
   const heading = (column, index) =>
     element("th", {
       ariaSort: index === sorted ? (descending ? "descending" : "ascending") : null,
@@ -71,7 +71,7 @@ function curveTraces(data, key, curves) {
     const band = {
       x: [...x, ...[...x].reverse()],
       y: [...results.map((r) => r.high), ...results.map((r) => r.low).reverse()],
-      fill: "toself", fillcolor: color + (curves.length > 4 ? "12" : "24"), mode: "none",
+      fill: "toself", fillcolor: color + (curves.length > 3 ? "12" : "24"), mode: "none",
       hoverinfo: "skip", showlegend: false, legendgroup: index + 1,
     };
     const line = {
@@ -101,15 +101,15 @@ function drawCharts(container, data, key) {
   }));
   charts.push({ axis: data.effort, traces: effortTraces(data, key) });
   if (!container.children.length) container.append(...charts.map(() => element("div")));
+  const legend = Math.min(160, 20 * Math.max(...charts.map(({ traces }) => traces.filter((trace) => trace.name).length)));
   charts.forEach(({ axis, traces, ticks }, index) => {
-    const legend = Math.min(140, 20 * traces.filter((trace) => trace.name).length);
     Plotly.react(container.children[index], traces, {
       title: { text: `Score against ${axis}`, x: 0, font: { size: 15 } },
-      height: 460, margin: { l: 55, r: 10, t: 40, b: 190 }, showlegend: true, dragmode: false,
+      height: 360 + legend, margin: { l: 55, r: 10, t: 40, b: 60 + legend }, showlegend: true, dragmode: false,
       font: { family: "system-ui, sans-serif" },
-      xaxis: { title: { text: axis }, type: ticks ? "log" : "linear", tickvals: ticks, rangemode: "tozero" },
+      xaxis: { title: { text: axis, standoff: 4 }, type: ticks ? "log" : "linear", tickvals: ticks, rangemode: "tozero" },
       yaxis: { title: { text: label(key) } },
-      legend: { orientation: "h", x: 0, y: -0.24, yanchor: "top", maxheight: legend + 10, font: { size: 11 }, tracegroupgap: 0 },
+      legend: { orientation: "h", x: 0, y: -0.2, yanchor: "top", maxheight: legend + 10, font: { size: 11 }, tracegroupgap: 0 },
     }, { responsive: true, displayModeBar: false });
   });
 }
@@ -163,7 +163,8 @@ class ExampleBrowser {
     const score = (index) => resultOf(runs[index], headline).mean ?? 0;
     const ranked = [...runs.keys()].filter((index) => index !== baseline).sort((a, b) => runs[a].ceiling - runs[b].ceiling || score(b) - score(a));
     if (runs.length <= 5) return ranked;
-    return ranked.filter((index, rank) => rank === ranked.findIndex((other) => runs[other].selector === runs[index].selector));
+    const best = ranked.filter((index) => index === ranked.find((other) => runs[other].selector === runs[index].selector));
+    return best.length > 1 ? best.filter((index) => runs[index].selector !== runs[baseline].selector) : best;
   }
 
   step(by) {
@@ -213,7 +214,7 @@ class ExampleBrowser {
     const grids = tables.map(([name, kind, gold, rows, columns, cells]) => {
       const marks = cells.map(([r, c, value, support = 0, verdict, rivals = [], probability, passage, mention, flags = []]) => {
         const [row, column] = [rows[r], columns[c] ?? ""];
-        const [style, sign, meaning] = VERDICTS[verdict] ?? (flags.length ? ["flagged", "?"] : this.example.gold.length ? VERDICTS.invented_cell : ["", ""]);
+        const [style, sign, meaning] = VERDICTS[verdict] ?? (flags.length ? ["flagged", "?"] : ["", ""]);
         const truth = verdict === "wrong_value" && missed.find((cell) => cell[0] === gold && cell[1] === row && cell[2] === column);
         const sentences = [
           `${[row, column].filter(Boolean).join(", ")}: ${value}`, meaning,
