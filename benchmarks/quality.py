@@ -23,7 +23,8 @@ SHUFFLES = 20
 def selectors():
     for part, chosen in PARTS.items():
         print(
-            f"\n{part}\n\n| Pool | Method | P | R | F1 | 95% interval | Gain | chrF F1 |\n|---|---|--:|--:|--:|--:|--:|--:|"
+            f"\n{part}\n\n| Pool | Method | P | R | F1 | 95% interval | Gain | chrF F1 |\n"
+            "|---|---|--:|--:|--:|--:|--:|--:|"
         )
         gains = {"mbr": 0.0, "consensus": 0.0}
         for name in ("rotowire_corrected", "wikitabletext", "wikibio", "e2e"):
@@ -44,10 +45,12 @@ def selectors():
                         estimates[f"{table}/cell/chrf/f1"].mean,
                     )
                     print(
-                        f"| {pool} | {method} | {p.mean:.1f} | {r.mean:.1f} | {f1.mean:.2f} | {interval} | {gain:+.2f} | {soft:.2f} |"
+                        f"| {pool} | {method} | {p.mean:.1f} | {r.mean:.1f} "
+                        f"| {f1.mean:.2f} | {interval} | {gain:+.2f} | {soft:.2f} |"
                     )
             print(
-                f"Calibration error, {name}: {_rounded(full.calibration_errors)}; 100 labels: {_rounded(small.calibration_errors)}"
+                f"Calibration error, {name}: {_rounded(full.calibration_errors)}; "
+                f"100 labels: {_rounded(small.calibration_errors)}"
             )
         print(f"Summed gain of consensus: {gains['consensus'] / gains['mbr']:.2f}× MBR's", flush=True)
 

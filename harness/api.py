@@ -4,6 +4,7 @@ import uuid
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from harness.runner import plan_experiment, run_experiment
 from harness.runs.folder import Run
 from harness.sampling.usage import Plan
 from metrics.errors import InputError, require
+from metrics.matching import strings
 from metrics.scorers import F1Scorer, Scorer
 from metrics.statistics import ScoreSheet, bootstrap
 from metrics.table import Kind, Table
@@ -81,9 +83,7 @@ def select(
 ) -> list[Choice]:
     """Select among one text's candidates. `kind` and `missing` say how to read raw responses."""
     require(not isinstance(candidates, str), "candidates must be a list")
-    chooser = (
-        _experiment([f"selector={selector}", *overrides]).selector if isinstance(selector, str) else selector
-    )
+    chooser = _selector(selector, overrides) if isinstance(selector, str) else selector
     require(not Traits.of(chooser).uses_gold, "this selector needs gold: use harness.run")
     kind = _kind(candidates, kind)
     outputs = [tables for found in candidates if (tables := _tables(found, kind, missing)) is not None]
@@ -105,10 +105,15 @@ def score(
     )
     require(len(predictions) == len(gold), f"there are {len(predictions)} predictions for {len(gold)} golds")
     scorer, sheet, kind = scorer or F1Scorer(), ScoreSheet(), _kind([*predictions, *gold], kind)
+    pairs = []
     for number, (predicted, reference) in enumerate(zip(predictions, gold, strict=True)):
         if (tables := _tables(reference, kind, ())) is None:
             raise InputError(f"gold {number} holds no table")
-        sheet.add(scorer(_tables(predicted, kind, ()) or (), tables))
+        pairs.append((_tables(predicted, kind, ()) or (), tables))
+    for similarity in getattr(scorer, "similarities", ()):
+        similarity.prepare(strings(table for pair in pairs for side in pair for table in side))
+    for pair in pairs:
+        sheet.add(scorer(*pair))
     return {key: estimate.mean for key, estimate in bootstrap([sheet.columns()], resamples=0)[0].items()}
 
 
@@ -116,6 +121,17 @@ def _experiment(overrides: Sequence[str]) -> Experiment:
     require(not isinstance(overrides, str), "overrides must be a list, such as ['n=4']")
     config = compose(["logger=none", *overrides])
     return build_experiment(config, config.hydra.runtime.choices)
+
+
+def _selector(name: str, overrides: Sequence[str]) -> Selector:
+    """Composing a config takes far longer than selecting, so a selector that reads no file is kept."""
+    settings = (f"selector={name}", *overrides)
+    return (_built_selector.__wrapped__ if "path=" in " ".join(settings) else _built_selector)(settings)
+
+
+@lru_cache(maxsize=16)
+def _built_selector(settings: tuple[str, ...]) -> Selector:
+    return _experiment(settings).selector
 
 
 def _run(experiment: Experiment, output: Folder, progress: bool) -> Run:

@@ -77,7 +77,9 @@ class _Group:
         return max(columns / 2, rows)
 
 
-def group_tables(outputs: Sequence[Sequence[Table]], kind: Kind) -> list[tuple[Table, ...]]:
+def group_tables(
+    outputs: Sequence[Sequence[Table]], kind: Kind, by_name_only: bool = False
+) -> list[tuple[Table, ...]]:
     """Each group holds one table per output, an empty one where the output has none.
 
     Tables are grouped by name, else by likeness. Two tables of one output never share a group.
@@ -97,7 +99,7 @@ def group_tables(outputs: Sequence[Sequence[Table]], kind: Kind) -> list[tuple[T
                 named[key].by_sample[sample] = table
     kept: list[_Group] = []
     for group in sorted(named.values(), key=lambda group: -len(group.by_sample)):
-        likeness = [other.likeness(group) for other in kept]
+        likeness = [] if by_name_only else [other.likeness(group) for other in kept]
         if max(likeness, default=0) > SAME_TABLE:
             kept[likeness.index(max(likeness))].by_sample.update(group.by_sample)
         else:

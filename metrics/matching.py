@@ -148,7 +148,7 @@ def _soft_overlaps(
     comparisons = max(len(hyp.ids) * len(ref.members), len(ref.ids) * len(hyp.members))
     require(
         comparisons <= MAX_COMPARISONS,
-        f"{len(hyp.ids):,} distinct cells are too many to compare by {similarity.name}: use em or a smaller n",
+        f"{len(hyp.ids):,} cells are too many to compare by {similarity.name}: use em or a smaller n",
     )
     hyp_parts = _parts(hyp, positions)
     ref_parts = hyp_parts if ref is hyp else _parts(ref, positions)

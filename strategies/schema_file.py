@@ -26,8 +26,9 @@ class _Loader(yaml.BaseLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
         for key, _ in node.value:
-            require(str(key.value) not in seen, f"line {key.start_mark.line + 1}: {key.value!r} is repeated")
-            seen.add(str(key.value))
+            require(isinstance(key.value, str), f"line {key.start_mark.line + 1}: a name must be text")
+            require(key.value not in seen, f"line {key.start_mark.line + 1}: {key.value!r} is repeated")
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 

@@ -24,6 +24,8 @@ class Candidates:
     samples: list[Sample]
     outputs: list[Output]
     failures: Counter[Failure]
+    fixed_names: bool = False
+    """The tables' names come from a schema."""
 
     @classmethod
     def of(cls, outputs: Sequence[Output], kind: Kind) -> "Candidates":
@@ -32,8 +34,9 @@ class Candidates:
 
     @classmethod
     def read(cls, samples: Sequence[Sample], generator: Generator, kind: Kind) -> "Candidates":
-        candidates = cls(kind, [], [], Counter())
-        reader = type(generator).read, generator.missing, generator.table_schema, kind
+        candidates = cls(kind, [], [], Counter(), generator.table_schema is not None)
+        own_reader = type(generator).read is not Generator.read
+        reader = repr((generator if own_reader else generator.missing, generator.table_schema, kind))
         seen: dict[str, Output | None] = {}
         for sample in samples:
             if sample.finish_reason == PENDING:
@@ -54,7 +57,7 @@ class Candidates:
 
     def pools(self, text: str = "", gold: Sequence[Table] | None = None) -> list[Pool]:
         """A pool per table. With `gold`, each holds the gold table that its candidates stand for."""
-        groups = group_tables(self.outputs, self.kind)
+        groups = group_tables(self.outputs, self.kind, self.fixed_names)
         pools = [Pool(group, self.samples, text) for group in groups]
         if gold is None:
             return pools

@@ -25,3 +25,7 @@ def test_a_wheel_built_from_the_sdist_runs_beside_a_users_own_modules(provider):
         ["site/bin/table-harness", "--help"], env=installed, capture_output=True, text=True
     )
     assert "generator: direct" in script.stdout
+    api = subprocess.run(
+        [sys.executable, "-c", "from harness import run"], env=installed, capture_output=True, text=True
+    )
+    assert "hides table-harness's own" in api.stderr

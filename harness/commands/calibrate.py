@@ -59,7 +59,8 @@ def labelled_examples(run: Run) -> list[Labelled]:
     ]
     require(
         len(examples) >= MIN_EXAMPLES,
-        f"{run.folder} has {len(examples)} examples with gold; calibrating needs {MIN_EXAMPLES}, and about 100 serve well",
+        f"{run.folder} has {len(examples)} examples with gold; "
+        f"calibrating needs {MIN_EXAMPLES}, and about 100 serve well",
     )
     return examples
 

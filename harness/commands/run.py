@@ -14,7 +14,7 @@ from hydra.experimental.callback import Callback
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from harness.cli import INCOMPLETE, Reported, with_short_errors
+from harness.commands.dispatch import INCOMPLETE, Reported, with_short_errors
 from harness.console import console, note
 from harness.loggers import Logger
 from harness.overrides import explained, quoted
@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> None:
 
 
 def job(config: DictConfig) -> None:
-    """A launcher may call this in another process. Hydra shows only a sweep's first error, so we print each."""
+    """May run in another process. Hydra shows only a sweep's first error, so each is printed here."""
     folder = Path(HydraConfig.get().runtime.output_dir)
     try:
         with_short_errors(lambda: _run(config, folder))
@@ -52,8 +52,6 @@ def job(config: DictConfig) -> None:
 
 def _run(config: DictConfig, folder: Path) -> None:
     hydra_config = HydraConfig.get()
-    if hydra_config.runtime.cwd not in sys.path:
-        sys.path.append(hydra_config.runtime.cwd)  # for plug-ins, in a launcher's worker
     # Imported in steps, so that --help and a config error wait for no more than they need.
     from harness.config import build_experiment
 

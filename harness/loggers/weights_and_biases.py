@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from harness.config import GROUPS
 from harness.console import note
@@ -53,6 +53,9 @@ class WeightsAndBiases(Logger):
     share_content: bool | None = None
     """Texts, cells, paths and the command line. None shares them for the demo and public benchmarks."""
 
+    _unreachable: ClassVar[bool] = False
+    """Once the server has failed, the other jobs of a sweep do not wait for it."""
+
     def log_run(self, run: Run) -> None:
         summary = run.summary
         shares = self._shares(summary)
@@ -61,8 +64,8 @@ class WeightsAndBiases(Logger):
         def write(wandb: Any, target: Any) -> None:
             tables = {"examples": _example_table(wandb, run)} if shares else {}
             target.log(_figures(summary) | tables)
-            target.summary["signature"] = summary.signature
             if shares:
+                target.summary["signature"] = summary.signature
                 _attach(
                     wandb,
                     target,
@@ -151,11 +154,12 @@ class WeightsAndBiases(Logger):
                 )
 
             mode = self.mode or os.environ.get("WANDB_MODE") or "online"
-            if mode == "online" and not wandb.login(prompt=False, verify=False):
+            if mode == "online" and (self._unreachable or not wandb.login(prompt=False, verify=False)):
                 mode = "offline"
             try:
                 target = start(mode)
             except wandb.Error:
+                WeightsAndBiases._unreachable = True
                 target = start(mode := "offline")
             try:
                 write(wandb, target)
@@ -166,9 +170,7 @@ class WeightsAndBiases(Logger):
                 note(f"W&B        {where}")
         except Exception as error:
             message = str(error).replace(os.environ.get("WANDB_API_KEY") or "\0", "[key]")
-            note(
-                f"W&B        logging failed, but the results are saved: {type(error).__name__}: {message[:200]}"
-            )
+            note(f"W&B        logging failed; the results are saved. {type(error).__name__}: {message[:200]}")
 
 
 def _settings(summary: Summary, shares: bool) -> dict[str, Any]:

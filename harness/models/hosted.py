@@ -210,5 +210,6 @@ class HostedModel(Backend):
         return reply
 
     def _scrub(self, text: str) -> str:
-        """A server may echo the key that it got. A dummy such as "x" is too short to be a secret."""
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+        """A server may echo the key that it got. A dummy such as "anything" is a word that texts have too."""
+        key = self._key
+        return text.replace(key, "[key]") if len(key) >= (16 if key.isalpha() else 7) else text

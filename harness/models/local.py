@@ -16,6 +16,7 @@ from strategies.model import Prompt, Sample
 if TYPE_CHECKING:
     from harness.models.decoding import Decoder
 
+_LEAST_ROOM = 256
 _WORKER = ThreadPoolExecutor(1, "local-model")
 
 
@@ -41,8 +42,12 @@ class LocalModel(Backend):
         return len(self._encode(prompt))
 
     def fits(self, prompt: Prompt) -> bool:
+        return self._room(self.count_tokens(prompt)) >= min(self.max_tokens, _LEAST_ROOM)
+
+    def _room(self, prompt_tokens: int) -> int:
+        """How long a response can get before the window is full."""
         window = self.context_window or getattr(_describe(self.name)[1], "max_position_embeddings", None)
-        return not window or self.count_tokens(prompt) + self.max_tokens <= window
+        return min(self.max_tokens, window - prompt_tokens) if window else self.max_tokens
 
     def price(self, prompt_tokens: int, tokens: int) -> float:
         return super().price(prompt_tokens, tokens) or 0.0
@@ -54,7 +59,7 @@ class LocalModel(Backend):
         # With the prompt in the seed, examples do not share their random numbers.
         salt = int.from_bytes(hashlib.sha256(repr(ids).encode()).digest()[:8])
         schema = (prompt.schema or ({"type": "object"} if prompt.json else None)) if self.json_mode else None
-        sampling = Sampling(self.max_tokens, self.temperature, self.top_k, self.top_p, schema)
+        sampling = Sampling(self._room(len(ids)), self.temperature, self.top_k, self.top_p, schema)
         decoder, cancelled = _decoder(self.name, self.device, self.dtype), threading.Event()
         seeds = [(seed + index, salt) for index in range(count)]
         try:

@@ -24,7 +24,8 @@ _CAUSES = {
     403: "access was denied",
     404: "unknown model or address",
 }
-_PLACEHOLDER_LOGPROB = -9999.0
+_NO_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|model \S+ (does not exist|not found)", re.I)
+_PLACEHOLDER_LOGPROB, _UNLIKELY_LOGPROB = -9999.0, -20.0  # OpenAI's "outside the top 20", and our stand-in
 
 
 class Refusal(CallError):
@@ -40,6 +41,8 @@ def classify(error: Exception, scrub: Scrub) -> CallError:
     if status in _CAUSES or _BAD_KEY.search(whole):
         return Fatal(f"{_CAUSES.get(status or 401, _CAUSES[401])}: {message}")
     if status in (400, 413, 422):
+        if _NO_MODEL.search(whole):
+            return Fatal(f"{_CAUSES[404]}: {message}")
         if "ContentPolicyViolationError" in kinds:
             return Refusal(message)
         if status == 413 or "ContextWindowExceededError" in kinds or _TOO_LONG.search(whole):
@@ -74,12 +77,10 @@ def read_reply(response: Any, sent: dict[str, Any], scrub: Scrub) -> Reply:
     )
     texts = [scrub(valid_text(choice.message.content or "")) for choice in response.choices]
     steps = [_token_logprobs(choice) for choice in response.choices]
-    counts: list[int | None]
-    if steps and all(steps):
-        # llama.cpp's usage covers one choice only.
-        counts, tokens = [len(step) for step in steps], max(tokens or 0, sum(map(len, steps)))
-    else:
-        counts = _shares(tokens, [len(text) + 1 for text in texts])
+    has_steps = bool(steps) and all(steps)
+    if has_steps:
+        tokens = max(tokens or 0, sum(map(len, steps)))  # llama.cpp's usage covers one choice only
+    counts = _shares(tokens, list(map(len, steps)) if has_steps else [len(text) + 1 for text in texts])
     model = scrub(response.model) if response.model else None
     samples = [
         Sample(text, model, _answer_logprob(step), count, _finish_reason(choice), sent=sent)
@@ -111,9 +112,7 @@ def _answer_logprob(steps: list[tuple[str, float]]) -> float | None:
     skip, total = len(thought + end), 0.0
     for token, logprob in steps:
         if skip <= 0 and logprob is not None:
-            total += (
-                logprob if logprob > _PLACEHOLDER_LOGPROB else -20.0
-            )  # "outside the top 20": very unlikely
+            total += logprob if logprob > _PLACEHOLDER_LOGPROB else _UNLIKELY_LOGPROB
         skip -= len(token)
     return total
 

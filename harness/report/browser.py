@@ -12,6 +12,8 @@ from strategies.task import Example
 MAX_EXAMPLES = 200
 MAX_PREDICTIONS = 4000
 """Examples times runs."""
+MAX_BYTES = 50_000_000
+"""Of the runs' predictions, for very large tables."""
 MAX_TEXT = 50_000
 
 
@@ -24,6 +26,8 @@ def browser_data(comparison: Comparison) -> dict[str, Any]:
     )
     interest = np.ptp(fair, axis=0) - 1e-6 * fair.mean(axis=0) if len(fair) > 1 else -np.nan_to_num(scores[0])
     cap = max(10, min(MAX_EXAMPLES, MAX_PREDICTIONS // len(rows)))
+    size = sum((row.run.folder / PREDICTIONS).stat().st_size / row.run.summary.examples for row in rows)
+    cap = max(1, min(cap, int(MAX_BYTES / size)))
     chosen = np.argsort(-interest, kind="stable")[:cap].tolist()
 
     def read(row: Any, name: str, shape: Any) -> list[Any]:

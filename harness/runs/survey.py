@@ -57,8 +57,8 @@ def survey(experiment: Experiment, spool: Spool[Example]) -> Survey:
     require(positions, "there is no example to run")
     if fitted := left_out.intersection(positions):
         raise InputError(
-            f"the calibration was fitted on {len(fitted):,} of these examples (id {ids[min(fitted)]} is one), so "
-            "their scores would be too good. Use other examples, or selector.skip_fitted=true"
+            f"the selector was fitted on {len(fitted):,} of these examples (id {ids[min(fitted)]} is one), "
+            "so their scores would be too good. Use other examples, or selector.skip_fitted=true"
         )
     if experiment.uses_gold and (lacking := unlabelled.intersection(positions)):
         raise InputError(f"this generator or selector needs gold, and example {ids[min(lacking)]} has none")

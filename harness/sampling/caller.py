@@ -30,6 +30,7 @@ class Caller:
         self._backend, self._purchasing = backend, purchasing
         self._slots = asyncio.Semaphore(backend.concurrency)
         self._answered = 0
+        self._rejected: set[int] = set()
         # Spread over the minute, since providers meter in much shorter windows.
         rpm, tpm = backend.requests_per_minute, backend.tokens_per_minute
         self._requests = AsyncLimiter(1, 60 / rpm) if rpm else None
@@ -52,7 +53,10 @@ class Caller:
         except (Fatal, Rejected, Transient) as error:
             purchasing.trouble = f"{name}: {error}"
             # When no other call gets through either, the rest of the run would only fail slowly.
-            hopeless = self._answered == (answered_before if isinstance(error, Transient) else 0)
+            hopeless = self._answered == answered_before
+            if isinstance(error, Rejected):  # refusals come faster than answers, so one proves nothing
+                self._rejected.add(hash(prompt.messages[-1]["content"]))
+                hopeless = not self._answered and len(self._rejected) > max(8, self._backend.concurrency)
             if isinstance(error, Fatal) or hopeless:
                 purchasing.stop(purchasing.trouble)
             raise GaveUp from None
@@ -133,7 +137,8 @@ class Caller:
         )
         if hold is None:
             self._purchasing.stop(
-                f"the budget of {dollars(budget.limit)} is reached (a call must be able to cost {dollars(for_one)}). "
+                f"the budget of {dollars(budget.limit)} is reached "
+                f"(one more sample may cost {dollars(for_one)}). "
                 "dry_run=true shows what is left to buy, and budget=USD allows more"
             )
             raise GaveUp

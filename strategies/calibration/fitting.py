@@ -50,7 +50,7 @@ def fit(examples: Sequence[Labelled]) -> Calibration:
 
 
 def _fit_table(name: str, labelled: list[tuple[Pool, Table]]) -> TableModel:
-    """The regression sees each example through a spelling and history learnt without it, as it will new ones."""
+    """The regression sees each example as it will new ones: through what was learnt without it."""
     models = sorted({sample.model for pool, _ in labelled for sample in pool.samples if sample.model})
     models = models if len(models) > 1 else []
     rows, right, unseen = [], [], []

@@ -90,7 +90,7 @@ def _respells(observations: Sequence[Observation]) -> Callable[[str, str], bool]
 
 
 def _by_name(pool: Pool, gold: Table) -> list[Observation]:
-    """A row stands for the gold row of the same name or, failing that, one whose words include or are among its own."""
+    """A row stands for the gold row of the same name, or else of a longer or shorter form of it."""
     observations: list[Observation] = []
     for row in dict.fromkeys(row for table in pool.tables for row in table.rows):
         own = name_of(row).words

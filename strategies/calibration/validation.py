@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -60,11 +61,12 @@ def cross_validate(
     return Validation(dict(sheets), errors)
 
 
-class _RespeltFirst(NamedTuple):
+@dataclass(frozen=True)
+class _RespeltFirst:
     """What spelling gives without any choosing."""
 
     calibration: Calibration
 
     def __call__(self, pool: Pool) -> Table:
         model = self.calibration.model_for(pool.model_table)
-        return pool.tables[0].with_cells(line_up(pool.tables[:1], model and model.spelling).cells)
+        return pool.tables[0].with_cells(line_up(pool.tables[:1], model.spelling if model else None).cells)

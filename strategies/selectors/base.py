@@ -1,8 +1,8 @@
 """What a selector gets and gives."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -33,6 +33,17 @@ class Pool:
         present = [table for table in self.tables if not table.is_empty] or self.tables
         name = Counter(table.name for table in present).most_common(1)[0][0]
         return next(table for table in present if table.name == name)
+
+    def build(self, cells: Iterable[Cell], row_votes: Mapping[str, int]) -> Table:
+        """A table of these cells. A matrix also keeps the rows that most samples list without values."""
+        table = self.model_table.with_cells(cells)
+        if table.kind == "record":
+            return table
+        filled = set(table.rows)
+        rows = [row for row, votes in row_votes.items() if row in filled or 2 * votes > len(self.tables)]
+        return replace(
+            table, rows=tuple(rows), columns=table.columns or self.model_table.columns * bool(rows)
+        )
 
 
 class Selection(NamedTuple):

@@ -32,7 +32,7 @@ class Calibrated:
         chances = model.probabilities(pool, ballot)
         chosen = from_probabilities(chances, ballot.slots, model.unseen, self.beta).tolist()
         probabilities = {ballot.cells[index]: float(chances[index]) for index in chosen}
-        table = replace(pool.model_table.with_cells(probabilities), name=model.name or pool.model_table.name)
+        table = replace(pool.build(probabilities, ballot.row_votes), name=model.name or pool.model_table.name)
         return Selection(table, ballot.counts(), probabilities)
 
 

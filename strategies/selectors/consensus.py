@@ -26,6 +26,5 @@ class Consensus:
         # A cell that needed lining up is likelier to be a fact than to be spelt the right way.
         trust *= np.sqrt([pool.votes.get(cell, 1) for cell in ballot.cells] / ballot.votes)
         chosen = from_samples(ballot.incidence, trust, ballot.slots, self.beta)
-        return Selection(
-            pool.model_table.with_cells(ballot.cells[i] for i in chosen.tolist()), ballot.counts()
-        )
+        cells = (ballot.cells[index] for index in chosen.tolist())
+        return Selection(pool.build(cells, ballot.row_votes), ballot.counts())

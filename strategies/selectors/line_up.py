@@ -44,6 +44,7 @@ class Ballot:
 
     cells: list[Cell]
     incidence: Array
+    row_votes: Counter[str]
 
     @cached_property
     def votes(self) -> Array:
@@ -77,8 +78,8 @@ def line_up(tables: Sequence[Table], respelling: Respelling | None = None) -> Ba
     cells: list[Cell] = list(sets.ids)
     record = tables[0].kind == "record"
     row_voters, column_voters = _voters(t.rows for t in tables), _voters(t.columns for t in tables)
-    rows = _respelt(row_voters, respelling and respelling.row)
-    columns = _respelt(column_voters, respelling and respelling.column) | {"": ""}
+    rows = _respelt(row_voters, respelling.row if respelling else None)
+    columns = _respelt(column_voters, respelling.column if respelling else None) | {"": ""}
     if respelling:
         cells = [
             (rows[r], columns[c], respelling.value(rows[r] if record else columns[c], v)) for r, c, v in cells
@@ -96,9 +97,11 @@ def line_up(tables: Sequence[Table], respelling: Respelling | None = None) -> Ba
         spelling[merged[index]] = cells[index][2]
     incidence = np.zeros((len(tables), len(ids)))
     incidence[sets.owners, merged[sets.members]] = 1
-    return Ballot(
-        [(row, column, value) for (row, column, _), value in zip(ids, spelling, strict=True)], incidence
-    )
+    row_votes: Counter[str] = Counter()
+    for name, voters in row_voters.items():
+        row_votes[rows[name]] += voters.bit_count()
+    cells = [(row, column, value) for (row, column, _), value in zip(ids, spelling, strict=True)]
+    return Ballot(cells, incidence, row_votes)
 
 
 def _voters(headers: Iterable[tuple[str, ...]]) -> dict[str, int]:
@@ -161,7 +164,7 @@ def _merge(voters: dict[str, int], gather: Callable[[], dict[str, Facts]], by_va
 
 
 def _likeness(a: Name, b: Name, a_facts: Facts, b_facts: Facts, by_values: bool) -> float:
-    """0 for different things. Names must be alike and the values no worse than split, or the values telling."""
+    """0 for different things: the names must be alike and the values not at odds, or the values telling."""
     if a.words == b.words:
         return 3
     shared = a_facts.keys() & b_facts.keys()

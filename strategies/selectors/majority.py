@@ -32,8 +32,9 @@ class Majority:
             )
 
         # A value that most samples give stays beside the leader: records may repeat an attribute.
-        return pool.model_table.with_cells(
+        cells = (
             cell
             for cell, votes in pool.votes.items()
             if 2 * votes > len(slots) or (leaders[cell[:2]] == cell and beats_absent(cell))
         )
+        return pool.build(cells, Counter(row for table in pool.tables for row in table.rows))

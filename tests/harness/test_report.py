@@ -21,7 +21,8 @@ def replay():
     lines = [
         {
             "id": i,
-            "response": f"| rowtest{i} | {f'valuetest{i}' if rng.random() < chance else f'{MARKUP}{chance}'} |",
+            "response": f"| rowtest{i} | "
+            + (f"valuetest{i}" if rng.random() < chance else f"{MARKUP}{chance}"),
         }
         for i in range(40)
         for chance in (0.2, 0.7, 0.71, 0.72, 0.73)

@@ -354,3 +354,15 @@ def test_adaptive_sampling_buys_more_only_where_samples_disagree(provider):
     run = harness.run([*documents(2), *provider.overrides("store"), "adaptive=true", "n=12"])
     assert [prediction.samples for prediction in run.predictions()] == [12, 6]
     assert run.summary.mean_samples == 9 and provider.samples == 18
+
+
+def test_one_document_that_is_always_turned_down_does_not_hold_up_the_others(provider):
+    provider.latency = 0.1
+    provider.intercept = lambda body, request: error(400, "odd input") if "Log 0" in str(body) else None
+    summary = harness.run(
+        [*documents(12), *provider.overrides("store"), "model.concurrency=2", "n=1"]
+    ).summary
+    assert summary.statuses == {"ok": 11, "pending": 1} and "odd input" in summary.stop_reason
+    provider.intercept = lambda body, request: error(400, "odd request")
+    harness.run([*documents(200), *provider.overrides("store"), "model.concurrency=2", "n=1"])
+    assert len(provider.requests) < 30

@@ -10,6 +10,7 @@ import pytest
 import harness
 from harness.commands.dashboard import workspace
 from tests.support.helpers import cli, files_holding
+from tests.support.provider import error
 
 
 def logged(folder):
@@ -82,3 +83,11 @@ def test_the_dashboard_serialises_and_needs_a_login():
     spec = workspace("team", "project")._to_model().model_dump_json()
     assert all(key in spec for key in ("score", "beta", "cost/total", "selector"))
     assert "wandb login" in cli("dashboard", expect=1).stderr
+
+
+def test_an_unreachable_server_means_offline(provider, monkeypatch):
+    monkeypatch.setenv("WANDB_API_KEY", "0123456789" * 4)
+    monkeypatch.setenv("WANDB_BASE_URL", provider.url.removesuffix("/v1"))
+    provider.intercept = lambda body, request: error(503, "down") if "graphql" in request.path else None
+    assert "wandb sync" in cli(*provider.overrides("store"), "hydra.run.dir=out").stderr
+    assert logged("out")["summary"]["score"] > 0 and not files_holding("0123456789" * 4, "out")

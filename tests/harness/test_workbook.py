@@ -96,7 +96,7 @@ def test_the_export_serves_as_gold(analyst, gold):
     harness.run(analyst, output="out")
     run = harness.run([*analyst, f"dataset.gold={gold}"])
     assert run.summary.scored == 1 and run.scores["items/cell/em/f1"] == 100
-    with pytest.raises(harness.InputError, match="would write over dataset.gold"):
+    with pytest.raises(harness.InputError, match=r"would write over dataset\.gold"):
         harness.run([*analyst, f"dataset.gold={gold}"], output="out")
 
 

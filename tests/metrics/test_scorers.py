@@ -62,7 +62,8 @@ def test_two_tables_of_one_sample_are_never_grouped():
 def test_counts_worked_out_by_hand():
     # Rows swapped and columns renamed. Goals 2 for 3; shots "many" for 11; fouls 8 for 6; red cards absent.
     guess = matrix(
-        ",Goal,shots,Fouls,Yellow card,Corners,Free-kicks,Offside; Home,0,many,9,1,5,7,6; Away team,2,10,8,0,3,5,2"
+        ",Goal,shots,Fouls,Yellow card,Corners,Free-kicks,Offside;"
+        "Home,0,many,9,1,5,7,6; Away team,2,10,8,0,3,5,2"
     )
     scores = CountScorer()([guess], [MATCH])
     assert scores == pytest.approx(

@@ -77,7 +77,8 @@ def test_json_mode_is_asked_for_or_refused(provider):
 
 
 def test_tuples_are_counted_in_code(provider):
-    events = "(Away Team, Goal)\n(Away, Shot)\n(Player 9, Away Team, shots)\n(Home Team, Foul)\n(Home Team, Shot)\n(__import__('os'), x)"
+    events = "(Away Team, Goal)\n(Away, Shot)\n(Player 9, Away Team, shots)\n"
+    events += "(Home Team, Foul)\n(Home Team, Shot)\n(__import__('os'), x)"
     provider.answer = lambda body, seed: events
     overrides = [
         "dataset=livesum",

@@ -60,7 +60,8 @@ MISSING = ["none", "null", "n/a"]
                 ]
             }
         ),
-        "{'Team': [{'Team': 'Hawks', 'Wins': 46, 'Losses': 12,}, {Team: 'Magic', 'Wins': 19, 'Losses': null},]}",
+        "{'Team': [{'Team': 'Hawks', 'Wins': 46, 'Losses': 12,},"
+        " {Team: 'Magic', 'Wins': 19, 'Losses': null},]}",
     ],
 )
 def test_ways_of_writing_one_table(response):

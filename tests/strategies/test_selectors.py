@@ -143,3 +143,9 @@ def test_sampling_stops_on_agreement_and_goes_on_in_doubt():
     assert not Stopping().settled([pool(*(f",A,B; x,{rng.randrange(9)},{index % 2}" for index in range(6)))])
     assert not Stopping().settled([Pool([Table()], [Sample("")])])
     assert Stopping().sizes(11) == [6, 8, 10, 11]
+
+
+@pytest.mark.parametrize("selector", ["consensus", "majority"])
+def test_a_row_that_most_samples_list_stays_without_values(selector):
+    samples = [matrix(",Cost; Leak,"), matrix(",Cost; Leak,; Fan,"), matrix(",Cost; Leak,")]
+    assert [choice.table for choice in harness.select(samples, selector)] == samples[:1]
