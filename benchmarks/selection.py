@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks import baselines
 from benchmarks.pools import grown, pools_of, real
 from benchmarks.timing import python, report, timed
-from metrics.similarity import ChrF, ExactMatch
+from metrics.similarity import CHRF_CACHES, ChrF, ExactMatch
 from metrics.table import Table
 from metrics.utility import Utility
 from strategies.calibration.fitting import fit
@@ -29,6 +29,7 @@ def rotowire_32():
 
 def ours(pools, similarity, repeats=3):
     def work():
+        CHRF_CACHES.clear()
         utility = Utility(similarity())
         return [utility.expected(pool.tables) for pool in pools]
 
@@ -111,6 +112,7 @@ def built():
 
 def _seconds(make, pools):
     def work():
+        CHRF_CACHES.clear()
         selector = make()
         return [selector(Pool(pool.tables, pool.samples, pool.text)) for pool in pools]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -16,7 +16,8 @@ SAME_TABLE = 0.5
 _NAME_BONUS = 1e-9
 
 
-def column_similarity(predicted: Sequence[str], gold: Sequence[str]) -> float:
+@lru_cache(maxsize=16384)
+def column_similarity(predicted: tuple[str, ...], gold: tuple[str, ...]) -> float:
     """The mean, over gold columns, of the best chrF among the predicted ones (Coyne and Dong, 3.3)."""
     if not (predicted and gold):
         return 0.0

@@ -1,7 +1,7 @@
 """Scorers give each example's scores; `metrics.statistics` aggregates them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +10,7 @@ from metrics.alignment import Align, pair_with_gold
 from metrics.bert import BertScore
 from metrics.errors import require
 from metrics.matching import f_beta, precision_recall
+from metrics.memo import SWEEP_MEMO
 from metrics.similarity import ChrF, ExactMatch, Similarity
 from metrics.table import COMPONENTS, Kind, Table
 
@@ -55,18 +56,25 @@ class F1Scorer:
         for reference, position in zip(gold, pair_with_gold(predicted, gold, self.align), strict=True):
             if reference.is_empty:
                 continue
-            for name, similarity in self._named.items():
-                keys = _keys(reference.name, reference.kind, name)
-                if position is None:
-                    scores.update(dict.fromkeys(keys, 0.0))
-                    continue
-                precision, recall = precision_recall([predicted[position]], [reference], similarity)
-                values = 100 * np.concatenate([precision, recall, f_beta(precision, recall)], axis=1)
-                scores.update(zip(keys, values.ravel().tolist(), strict=True))
+            table = None if position is None else predicted[position]
+            key = self.signature, table, reference  # the jobs of a sweep often select the same table
+            scores |= SWEEP_MEMO.fetch(key, partial(self._score_table, table, reference), 5000)
+        return scores
+
+    def _score_table(self, table: Table | None, reference: Table) -> dict[str, float]:
+        scores: dict[str, float] = {}
+        for name, similarity in self._named.items():
+            keys = _keys(reference.name, reference.kind, name)
+            if table is None:
+                scores.update(dict.fromkeys(keys, 0.0))
+                continue
+            precision, recall = precision_recall([table], [reference], similarity)
+            values = 100 * np.concatenate([precision, recall, f_beta(precision, recall)], axis=1)
+            scores.update(zip(keys, values.ravel().tolist(), strict=True))
         return scores
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _keys(table: str, kind: Kind, similarity: str) -> list[str]:
     return [
         f"{table.lower() or 'table'}/{component}/{similarity}/{measure}"

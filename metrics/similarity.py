@@ -22,8 +22,9 @@ class Similarity:
 
     @cached_property
     def signature(self) -> str:
-        """Whatever determines the values."""
-        return self.name
+        """Whatever determines the values: by default, the name and the public attributes."""
+        settings = {key: value for key, value in vars(self).items() if not key.startswith("_")}
+        return f"{self.name}{settings or ''}"
 
     def compare(self, hypotheses: Sequence[str], references: Sequence[str]) -> Array:
         """Values in [0, 1], a row per hypothesis and a column per reference."""
@@ -55,6 +56,10 @@ class ChrF(Similarity):
     """sacrebleu's sentence chrF / 100."""
 
     name = "chrf"
+
+    @property
+    def _caches(self) -> dict[int, "PairCache"]:
+        return CHRF_CACHES  # it has no settings, so utility, scorer and alignment can share them
 
     def compare(self, hypotheses: Sequence[str], references: Sequence[str]) -> Array:
         return pairwise_chrf(hypotheses, references)
@@ -97,5 +102,5 @@ class PairCache:
         return values
 
 
+CHRF_CACHES: dict[int, PairCache] = {}
 CHRF = ChrF()
-"""The instance that lines up tables, so that its cache is shared."""

@@ -13,6 +13,8 @@ from strategies.values import DateOrder, DecimalMark, ValueType
 
 WHOLE_DOCUMENT = "(document)"
 """The row header in a table without a key."""
+PLACEHOLDER = "..."
+"""What the prompt shows in place of a value. A model that copies it has found none."""
 
 
 def _loose(name: str) -> str:
@@ -76,6 +78,7 @@ class TableSchema:
         rows: list[list[str]] = []
         for line in lines[1:]:
             texts = ["" if at is None or at >= len(line) else line[at] for at in positions]
+            texts = ["" if text == PLACEHOLDER else text for text in texts]
             row = [
                 text and (field.canonical(text) or text)
                 for field, text in zip(self.fields, texts, strict=True)

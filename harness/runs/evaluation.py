@@ -10,7 +10,6 @@ from harness.runs.review import review
 from metrics.alignment import empty_table, pair_with_gold
 from metrics.errors import InputError
 from metrics.matching import strings
-from metrics.memo import SWEEP_MEMO
 from metrics.verdicts import judge
 from strategies.model import PENDING, Sample
 from strategies.selection import Candidates, Choice, choose
@@ -89,13 +88,10 @@ def _score(experiment: Experiment, example: Example, choices: list[Choice], pred
     scorer, gold = experiment.scorer, example.gold or ()
     tables = tuple(choice.table for choice in choices if not choice.table.is_empty)
     try:
-        prediction.scores, pairs = SWEEP_MEMO.fetch(
-            (scorer.signature, tables, gold),
-            lambda: (scorer(tables, gold), pair_with_gold(tables, gold, getattr(scorer, "align", "chrf"))),
-            10_000,
-        )
+        prediction.scores = scorer(tables, gold)
     except InputError as error:
         raise InputError(f"example {example.id}: {error}") from error
+    pairs = pair_with_gold(tables, gold, getattr(scorer, "align", "chrf"))
     errors: Counter[str] = Counter()
     for number, (reference, position) in enumerate(zip(gold, pairs, strict=True)):
         verdicts, missing = judge(

@@ -18,7 +18,7 @@ from strategies.schema_file import save_schema
 _REVIEW = {
     "id": 22,
     "table": 14,
-    "row": 20,
+    "row": 28,
     "column": 18,
     "value": 22,
     "risk": 8,
@@ -81,6 +81,7 @@ def export_tables(run: Run, schema: Schema | None) -> None:
                 else Styled(None, DISPUTED_FILL)
             )
             figures = [Styled(round(figure, 4), number_format="0%") for figure in (risk, support)]
+            names[2] = Styled(names[2], wrap=True)
             review.append(
                 [*names, shown, *figures, *(Styled(text, wrap=True) for text in (rivals, flags, passage))]
             )

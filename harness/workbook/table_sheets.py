@@ -40,7 +40,7 @@ class _Output:
         self, book: Book, folder: Path, files: ExitStack, name: str, header: Sequence[str], notice: str
     ) -> None:
         name = book.names.take(name)
-        widths = [24, *(min(40, max(18, len(text) + 4)) for text in header[1:])]
+        widths = [20, *(min(40, max(28, len(text) + 4)) for text in header[1:])]
         self._sheet = Sheet(book, name, header, widths, notice)
         path = folder / (f"{name}.incomplete.csv" if "incomplete" in notice else f"{name}.csv")
         self._csv = csv.writer(files.enter_context(path.open("w", encoding="utf-8-sig", newline="")))

@@ -18,8 +18,8 @@ _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_
 DOUBTFUL_FILL, DISPUTED_FILL = PatternFill("solid", fgColor="FFF2B3"), PatternFill("solid", fgColor="F8CBAD")
 _HEADER_FILL, _BOLD, _WRAPPED = (
     PatternFill("solid", fgColor="DDE3EB"),
-    Font(bold=True),
-    Alignment(wrap_text=True, vertical="top"),
+    Font("Calibri", 11, bold=True),
+    Alignment("left", wrap_text=True, indent=1),
 )
 
 
@@ -81,8 +81,18 @@ class Sheet:
     def append(self, values: Sequence[Any]) -> None:
         if self._rows == MAX_ROWS:
             self._open(self._book.names.take(self._name))
-        self._sheet.append([None if value is None else self._cell(value) for value in values])
         self._rows += 1
+        # Not every program fits a row to its wrapped text.
+        wrapped = (
+            pair for pair in zip(values, self._widths, strict=False) if getattr(pair[0], "wrap", False)
+        )
+        lines = [
+            sum(len(line) // int(width) + 1 for line in cell.value.split("\n")) for cell, width in wrapped
+        ]
+        if max(lines, default=1) > 1:
+            self._sheet.row_dimensions[self._rows].height = 15 * min(max(lines), 12)
+        self._sheet.append([None if value is None else self._cell(value) for value in values])
+        self._sheet.row_dimensions.pop(self._rows, None)
         self._sheet.auto_filter.ref = f"A{self._top}:{get_column_letter(len(self._header))}{self._rows}"
 
     def _cell(self, content: Any) -> Any:

@@ -60,7 +60,7 @@ class Calibration(msgspec.Struct):
         named = [model for model in self.tables if table.key in model.aliases]
         if len(named) == 1:
             return named[0]
-        likeness = [column_similarity(list(model.history.columns), table.columns) for model in self.tables]
+        likeness = [column_similarity(tuple(model.history.columns), table.columns) for model in self.tables]
         return self.tables[int(np.argmax(likeness))] if max(likeness, default=0) > SAME_TABLE else None
 
     def save(self, path: Path) -> None:

@@ -8,7 +8,7 @@ from metrics.table import Table
 from strategies.generators.single_call import SingleCall
 from strategies.model import Prompt
 from strategies.reading.grid import Grid
-from strategies.schema import Schema
+from strategies.schema import PLACEHOLDER, Schema
 from strategies.schema_file import load_schema
 from strategies.task import Brief
 
@@ -34,7 +34,9 @@ class FixedSchema(SingleCall):
             brief.task.kind == "matrix", "generator=fixed_schema makes matrices, but this dataset has records"
         )
         schema = self.table_schema
-        skeleton = {table.name: [{field.name: "..." for field in table.fields}] for table in schema.tables}
+        skeleton = {
+            table.name: [{field.name: PLACEHOLDER for field in table.fields}] for table in schema.tables
+        }
         messages = self._template.messages(brief, schema=schema, skeleton=skeleton, as_rows=self._as_rows)
         return Prompt(messages, schema=schema.json_schema())
 
