@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import permutations
 from typing import Literal
-
-import numpy as np
 
 from metrics.similarity import CHRF
 from metrics.table import Kind, Table
@@ -39,7 +38,7 @@ def pair_with_gold(predicted: Sequence[Table], gold: Sequence[Table], align: Ali
         for j in want:
             pairs[j] = by_name.get(gold[j].key)
     else:
-        merit = np.array([[_merit(predicted[i], gold[j]) for i in have] for j in want])
+        merit = [[_merit(predicted[i], gold[j]) for i in have] for j in want]
         for row, column in _assign(merit):
             pairs[want[row]] = have[column]
     return pairs
@@ -49,10 +48,14 @@ def _merit(predicted: Table, gold: Table) -> float:
     return column_similarity(predicted.columns, gold.columns) + _NAME_BONUS * (predicted.key == gold.key)
 
 
-def _assign(merit: np.ndarray) -> list[tuple[int, int]]:
-    favourites = merit.argmax(axis=1).tolist()
-    if len(set(favourites)) == len(favourites):  # the usual case, and it spares importing SciPy
-        return list(enumerate(favourites))
+def _assign(merit: list[list[float]]) -> list[tuple[int, int]]:
+    rows, columns = len(merit), len(merit[0])
+    if max(rows, columns) <= 4:  # the usual case; importing SciPy would take longer than a run's pairing
+        pairings = (
+            [(row, column) for row, column in enumerate(order[:rows]) if column < columns]
+            for order in permutations(range(max(rows, columns)))
+        )
+        return max(pairings, key=lambda pairs: sum(merit[row][column] for row, column in pairs))
     from scipy.optimize import linear_sum_assignment
 
     return list(zip(*linear_sum_assignment(merit, maximize=True), strict=True))

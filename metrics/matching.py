@@ -5,6 +5,7 @@ distinct elements: find each one's best match in each table, and a matrix produc
 incidence matrix gives every mean at once. For U distinct elements out of T, that is O(UT).
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -36,6 +37,11 @@ def precision_recall(
     left = _elements(hypotheses)
     right = left if references is hypotheses else _elements(references)
     for index, component in enumerate(components):
+        if len(hypotheses) == len(references) == 1:
+            (own,), (other,) = left[component], right[component]
+            if 0 < len(own) * len(other) <= _BLOCK:
+                precision[index], recall[index] = _one_pair(own, other, parts[component], similarity)
+                continue
         ids = numbering() if isinstance(similarity, ExactMatch) else None
         hyp = Sets(left[component], ids)
         ref = hyp if right is left else Sets(right[component], ids)
@@ -102,6 +108,22 @@ def _elements(tables: Sequence[Table]) -> dict[str, list[Any]]:
 _NOTHING = Table()
 
 
+def _one_pair(
+    own: Any, other: Any, positions: tuple[int, ...], similarity: Similarity
+) -> tuple[float, float]:
+    """Scoring compares two small tables, which repeat nothing: numbering them would be most of the work."""
+    if isinstance(similarity, ExactMatch):
+        shared = len(set(own).intersection(other))
+        return shared / len(own), shared / len(other)
+    left, right = _by_position(own, positions), _by_position(other, positions)
+    product: Any = math.prod(similarity.remembered(at).compare(left[at], right[at]) for at in positions)
+    return product.max(axis=1).sum() / len(own), product.max(axis=0).sum() / len(other)
+
+
+def _by_position(elements: Iterable[Any], positions: tuple[int, ...]) -> Any:
+    return list(zip(*elements, strict=True)) if len(positions) > 1 else {positions[0]: list(elements)}
+
+
 def _overlaps(hyp: Sets, ref: Sets) -> Array:
     width = max(1, _WHOLE // 4 // (len(hyp.sizes) + len(ref.sizes)))
     total: Any = 0.0
@@ -121,7 +143,7 @@ class _Part:
 
 
 def _parts(sets: Sets, positions: tuple[int, ...]) -> list[_Part]:
-    by_position = list(zip(*sets.ids, strict=True)) if len(positions) > 1 else {positions[0]: list(sets.ids)}
+    by_position = _by_position(sets.ids, positions)
     return [_Part(by_position[position]) for position in positions]
 
 

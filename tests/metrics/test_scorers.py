@@ -26,6 +26,12 @@ def test_pairing_is_one_to_one_and_ties_go_by_name():
     assert pair_with_gold([PLAYER], [TEAM, PLAYER], "chrf") == [None, 0]
 
 
+@pytest.mark.parametrize("count", [3, 6])
+def test_many_tables_find_their_partners(count):
+    gold = [matrix(f",Measure {letter * 5}; x,1", letter) for letter in "abcdef"[:count]]
+    assert pair_with_gold(gold[:0:-1], gold, "chrf") == [None, *reversed(range(count - 1))]
+
+
 def test_empty_gold_is_skipped_and_a_missing_table_scores_0():
     scores = F1Scorer(["em"], "name")([PLAYER], [TEAM, Table("Player")])
     assert set(scores.values()) == {0}

@@ -28,6 +28,8 @@ def check_random_pools(similarity, beta, kind):
         np.testing.assert_allclose(utility.expected(pool), expected, atol=1e-9, rtol=0)
         between = [[baselines.per_pair(h, r, PLAIN[similarity], beta) for r in others] for h in pool]
         np.testing.assert_allclose(utility.between(pool, others), between, atol=1e-9, rtol=0)
+        one_by_one = [[utility.between([h], [r])[0, 0] for r in others] for h in pool]
+        np.testing.assert_allclose(one_by_one, between, atol=1e-9, rtol=0)
 
 
 @pytest.mark.parametrize("kind", ["matrix", "record"])
