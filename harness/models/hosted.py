@@ -35,6 +35,12 @@ def _litellm() -> Any:
     return litellm
 
 
+@cache
+def _price_list() -> dict[str, Any]:
+    """As shipped, without the stand-ins that `connect` adds."""
+    return dict(_litellm().model_cost)
+
+
 @dataclass(kw_only=True)
 class HostedModel(Backend):
     provider: str
@@ -95,7 +101,7 @@ class HostedModel(Backend):
         return os.environ.get(self._key_variable, "").strip() if self._key_variable else "no-key"
 
     def prepare(self) -> None:
-        prices = _litellm().model_cost
+        prices = _price_list()
         if self.needs_price:
             self._known = prices.get(f"{self.provider}/{self.name}") or prices.get(self.name) or {}
         if retired := self._known.get("deprecation_date"):
@@ -109,6 +115,11 @@ class HostedModel(Backend):
             f"no price is known for {self.name}, so the budget cannot be kept. "
             "Set model.input_price and model.output_price, in USD per million tokens",
         )
+        route = f"{self.provider}/{self.name}"
+        if route not in _litellm().model_cost and self.name not in _price_list():
+            # litellm prices every response, and spends half a call's time failing to for an unlisted model.
+            stand_in = {"input_cost_per_token": 1e-12, "output_cost_per_token": 1e-12, "mode": "chat"}
+            _litellm().register_model({route: stand_in | {"litellm_provider": self.provider}})
 
     def count_tokens(self, prompt: Prompt) -> int:
         return int(_litellm().token_counter(model="gpt-4", messages=prompt.messages))

@@ -63,7 +63,7 @@ class RequestFile:
     def begin(self) -> None:
         """Write the request, which also shows that there is room before anything is paid for."""
         if not self.path.exists() or not self.path.stat().st_size:
-            self._append([_Line(FORMAT, msgspec.Raw(self._request))], sync=False)
+            self._append([_Line(FORMAT, msgspec.Raw(self._request))])
 
     def add(self, samples: Mapping[int, Sample]) -> None:
         self.samples.update(samples)  # first, so that this run can still use them if the disk is full
@@ -73,16 +73,18 @@ class RequestFile:
         self.too_long_for.add(window)
         self._append([_Line(FORMAT, too_long_for=window)])
 
-    def _append(self, lines: Iterable[_Line], sync: bool = True) -> None:
+    def sync(self) -> None:
+        """What is written survives a killed process; after this, also a power cut. It can take a while."""
+        with self.path.open("ab") as file:
+            os.fsync(file.fileno())
+
+    def _append(self, lines: Iterable[_Line]) -> None:
         with self.path.open("a+b") as file:
             if file.tell():
                 file.seek(-1, os.SEEK_END)
                 if file.read(1) != b"\n":  # a torn line must not take the next one with it
                     file.write(b"\n")
             file.write(b"".join(msgspec.json.encode(line) + b"\n" for line in lines))
-            file.flush()
-            if sync:
-                os.fsync(file.fileno())
 
 
 def _decode(raw: bytes, shape: type[_Line] | type[_Version]) -> _Line | _Version | None:

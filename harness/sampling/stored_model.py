@@ -120,6 +120,7 @@ class _StoredModel:
                     arrived = dict(zip(batch, samples, strict=False))
                     bought.update(arrived)
                     file.add(arrived)
+                    await asyncio.to_thread(file.sync)
                     batch = batch[len(arrived) :]
                     if purchasing.needs_logprobs and any(
                         s.logprob is None and not s.failure for s in samples
