@@ -104,9 +104,10 @@ def risk():
         for selector in (MinimumBayesRisk(), Consensus()):
             lines = []
             for text, candidates, gold in real(name):
-                choices = choose(selector, candidates.pools(text))
+                found = choose(selector, candidates.pools(text))
+                choices = [choice for choice in found if not choice.table.is_empty]
                 prediction = Prediction(id=0, status="ok", tables=list(map(table_record, choices)))
-                review(prediction, choices, text, None)
+                review(prediction, found, text, None)
                 truth = {(table.key, cell) for table in gold for cell in table.cells}
                 for choice, record in zip(choices, prediction.tables, strict=True):
                     wrong = ((choice.table.key, cell) not in truth for cell in choice.table.cells)

@@ -23,7 +23,9 @@ WITH_EXAMPLES = [page for page in PAGES if re.search("^```(sh|python)", page.rea
 def answer(body, seed):
     if "response_format" not in body:
         return ship_table(body, seed)
-    return json.dumps({"Inspection": [{"Building": body["messages"][-1]["content"][: 10 + seed % 2], "Result": "passed"}]})
+    return json.dumps(
+        {"Inspection": [{"Building": body["messages"][-1]["content"][: 10 + seed % 2], "Result": "passed"}]}
+    )
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
@@ -66,4 +68,6 @@ def test_links_lead_somewhere(page):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
-            assert anchor in [title.lower().replace(" ", "-") for title in re.findall(r"^#+ (.+)", path.read_text(), re.M)]
+            assert anchor in [
+                title.lower().replace(" ", "-") for title in re.findall(r"^#+ (.+)", path.read_text(), re.M)
+            ]

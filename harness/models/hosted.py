@@ -1,16 +1,15 @@
 """Providers and servers, through litellm."""
 
 import asyncio
-import logging
 import os
 import re
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
 from harness.models.base import Backend, Rejected, Reply, most_tokens
+from harness.models.litellm_setup import call_record, litellm
 from harness.models.replies import Refusal, classify, read_reply
 from metrics.errors import require
 from strategies.model import Prompt, Sample
@@ -20,25 +19,6 @@ _DEFAULTS = {"temperature": 1.0, "top_k": 40, "top_p": 0.95, "min_p": 0, "reason
 _RESERVED = {"model", "messages", "n", "seed", "stream", "api_base", "base_url", "max_completion_tokens"}
 _SECRET = re.compile(r"key|secret|password|auth|headers|credential|(^|_)token$", re.IGNORECASE)
 _TOKENIZER_MARGIN = 1.2  # the count comes from OpenAI's tokenizer, whatever the model
-
-
-@cache
-def _litellm() -> Any:
-    """Without these, importing it fetches prices from the network and reads a .env file."""
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-    os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-    import litellm
-
-    litellm.suppress_debug_info = True
-    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # its messages may quote a key
-    return litellm
-
-
-@cache
-def _price_list() -> dict[str, Any]:
-    """As shipped, without the stand-ins that `connect` adds."""
-    return dict(_litellm().model_cost)
 
 
 @dataclass(kw_only=True)
@@ -101,7 +81,7 @@ class HostedModel(Backend):
         return os.environ.get(self._key_variable, "").strip() if self._key_variable else "no-key"
 
     def prepare(self) -> None:
-        prices = _price_list()
+        prices = litellm().model_cost
         if self.needs_price:
             self._known = prices.get(f"{self.provider}/{self.name}") or prices.get(self.name) or {}
         if retired := self._known.get("deprecation_date"):
@@ -115,14 +95,9 @@ class HostedModel(Backend):
             f"no price is known for {self.name}, so the budget cannot be kept. "
             "Set model.input_price and model.output_price, in USD per million tokens",
         )
-        route = f"{self.provider}/{self.name}"
-        if route not in _litellm().model_cost and self.name not in _price_list():
-            # litellm prices every response, and spends half a call's time failing to for an unlisted model.
-            stand_in = {"input_cost_per_token": 1e-12, "output_cost_per_token": 1e-12, "mode": "chat"}
-            _litellm().register_model({route: stand_in | {"litellm_provider": self.provider}})
 
     def count_tokens(self, prompt: Prompt) -> int:
-        return int(_litellm().token_counter(model="gpt-4", messages=prompt.messages))
+        return int(litellm().token_counter(model="gpt-4", messages=prompt.messages))
 
     def fits(self, prompt: Prompt) -> bool:
         room = (
@@ -198,12 +173,13 @@ class HostedModel(Backend):
             sent["response_format"] = sent["response_format"]["type"]  # the store has the schema already
         try:
             async with asyncio.timeout(self.timeout + 5):
-                response = await _litellm().acompletion(
+                response = await litellm().acompletion(
                     model=f"{self.provider}/{self.name}",
                     messages=[dict(message) for message in prompt.messages],
                     api_base=self._address,
                     api_key=self._key,
                     timeout=self.timeout,
+                    litellm_logging_obj=call_record(self.name, prompt.messages),
                     num_retries=0,
                     max_retries=0,
                     **settings,

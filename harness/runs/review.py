@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from harness.runs.records import CellRecord, Prediction
 from strategies.grounding import grounding
-from strategies.schema import WHOLE_DOCUMENT, Column, Schema
+from strategies.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
 from strategies.selection import Choice
+from strategies.selectors.consensus import DISCOUNT
 
 DOUBTFUL = 0.3
 """Cells with at least this risk are shaded."""
@@ -16,37 +17,33 @@ NOT_FOUND = "not found in the text"
 
 def review(prediction: Prediction, choices: Sequence[Choice], text: str, schema: Schema | None) -> None:
     """Adds risk, flags and passage to the prediction's cells, and lists the disputed empty ones."""
+    shown = [choice for choice in choices if not choice.table.is_empty]
+    for choice, table in zip(shown, prediction.tables, strict=True):
+        for cell, record in zip(choice.table.cells, table.cells, strict=True):
+            # Votes that had to be lined up count half: those samples wrote something else.
+            as_written = choice.pool.votes[cell] / choice.samples
+            _assess(
+                record, (record.support + as_written) / 2, text, schema.table(table.name) if schema else None
+            )
     for choice in choices:
         filled = {cell[:2] for cell in choice.table.cells}
         for slot, values in choice.others(choice.samples).items():
-            if slot not in filled and sum(values.values()) >= DISPUTED:
+            if slot not in filled and (share := min(1.0, sum(values.values()))) >= DISPUTED:
                 (value, support), *rivals = values.items()
-                prediction.disputed.append(
-                    (choice.table.name, CellRecord(*slot, value, support, dict(rivals)))
-                )
-    named = [(table.name, cell) for table in prediction.tables for cell in table.cells]
-    for name, cell in named + prediction.disputed:
-        table = schema.table(name) if schema else None
-        column = (
-            next((column for column in table.columns if column.name == cell.column), None) if table else None
-        )
-        _assess(cell, text, column or Column(cell.column))
-        if table and table.key and cell.row and table.key.canonical(cell.row) is None:
-            cell.flags, cell.risk = (
-                (*cell.flags, f"its row is not a clear {table.key.type}"),
-                max(cell.risk or 0, 0.5),
-            )
-    for _, cell in prediction.disputed:
-        # The mistake here would be to have left it out.
-        cell.risk = min(1.0, cell.support + sum(cell.rivals.values()))
-        cell.flags = ("left empty: the samples disagree", *cell.flags)
+                record = CellRecord(*slot, value, support, dict(rivals))
+                _assess(record, support, text, schema.table(choice.table.name) if schema else None)
+                # The mistake would be to have left it out, and few votes are worth less than their share.
+                record.risk = (share * choice.samples - DISCOUNT) / (choice.samples - DISCOUNT)
+                record.flags = ("left empty: the samples disagree", *record.flags)
+                prediction.disputed.append((choice.table.name, record))
 
 
-def _assess(cell: CellRecord, text: str, column: Column) -> None:
+def _assess(cell: CellRecord, trust: float, text: str, table: TableSchema | None) -> None:
     """Without a calibration, risk is a ranking and not a probability."""
     index, flags = grounding(text), []
     mention = index.find((cell.row, cell.column, cell.value))
-    trust = cell.support
+    columns = (column for column in (table.columns if table else ()) if column.name == cell.column)
+    column = next(columns, Column(cell.column))
     if mention:
         cell.mention, cell.passage = (mention.start, mention.end), index.passage(mention)
         if cell.column and cell.row != WHOLE_DOCUMENT and not mention.with_row:
@@ -63,4 +60,7 @@ def _assess(cell: CellRecord, text: str, column: Column) -> None:
     if column.canonical(cell.value) is None:
         flags.append(f"not a clear {column.type}")
         trust = min(trust, 0.1)
+    if table and table.key and cell.row and table.key.canonical(cell.row) is None:
+        flags.append(f"its row is not a clear {table.key.type}")
+        trust = min(trust, 0.5)
     cell.risk, cell.flags = 1 - trust, tuple(flags)

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections.abc import Awaitable
 from contextlib import suppress
 from typing import TypeVar
@@ -29,6 +30,8 @@ class Caller:
     def __init__(self, backend: Backend, purchasing: Purchasing) -> None:
         self._backend, self._purchasing = backend, purchasing
         self._slots = asyncio.Semaphore(backend.concurrency)
+        # Calls that start together also end together, and each then waits for the whole wave's processing.
+        self._stagger, self._next_start = 0.9 / max(128, backend.concurrency), 0.0
         self._answered = 0
         self._rejected: set[int] = set()
         # Spread over the minute, since providers meter in much shorter windows.
@@ -90,6 +93,8 @@ class Caller:
         backend, purchasing = self._backend, self._purchasing
         async with self._slots:
             await self._wait_for_rate_limits(prompt, count)
+            self._next_start = max(self._next_start + self._stagger, time.monotonic())
+            await asyncio.sleep(self._next_start - time.monotonic())
             hold = await self._hold(prompt, count)
             spent = 0.0
             try:

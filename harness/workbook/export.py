@@ -97,7 +97,13 @@ def _review_lines(prediction: Prediction, text: str) -> Iterator[tuple[Any, ...]
         for cell in table.cells
     ]
     blanks = [
-        (name, cell, "", max(0, 1 - (cell.risk or 0)), {cell.value: cell.support} | cell.rivals)
+        (
+            name,
+            cell,
+            "",
+            max(0, 1 - cell.support - sum(cell.rivals.values())),
+            {cell.value: cell.support} | cell.rivals,
+        )
         for name, cell in prediction.disputed
     ]
     for name, cell, value, support, rivals in selected + blanks:

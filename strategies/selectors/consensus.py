@@ -7,14 +7,16 @@ from strategies.selectors.base import Pool, Selection
 from strategies.selectors.line_up import line_up
 from strategies.selectors.maximizer import from_samples
 
+DISCOUNT = 0.6
+"""Votes taken off each cell: one that few samples give is right less often than their share says."""
+
 
 @dataclass(frozen=True)
 class Consensus:
     """Build the table with the highest expected F-beta out of the cells that samples wrote."""
 
     beta: float = 1.0
-    discount: float = 0.6
-    """Votes taken off each cell: one that few samples give is right less often than their share says."""
+    discount: float = DISCOUNT
 
     def __post_init__(self) -> None:
         require(0 < self.beta <= 1000, "beta must be above 0 and at most 1000")
