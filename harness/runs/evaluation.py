@@ -77,7 +77,7 @@ def _predict(example: Example, samples: list[Sample], found: Candidates, choices
     return Prediction(
         id=example.id,
         status=status,
-        agreement=100 * fmean(supports) if supports else None,
+        agreement=100 * fmean(supports) if supports and len(found.samples) > 1 else None,
         tables=tables,
         samples=len(samples) - pending - failures.get("too_long", 0),
         failures=failures | ({"pending": pending} if pending else {}),

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import harness
-from tests.support.helpers import cli, write_line_dataset, write_lines
+from tests.support.helpers import cli, documents, write_line_dataset, write_lines
 
 MARKUP = "=1+</script><img src=x onerror=alert(1)>[bold]\\input{x}&_"
 
@@ -150,3 +150,12 @@ def test_a_runs_page_highlights_a_cells_passage(provider, page):
         "The Kestrel had timber.",
         "timber",
     )
+
+
+def test_without_gold_agreement_is_compared_and_one_sample_has_none(provider, page):
+    cli("-m", *documents(3), *provider.overrides("store"), "n=1,4", "logger=none", "hydra.sweep.dir=out")
+    single, several = json.loads(Path("out/comparison.json").read_text())["comparisons"][0]["runs"]
+    assert not single["scores"] and 0 < several["scores"]["agreement"]["mean"] < 100
+    for report in ("out/report.html", "out/0/report.html"):
+        page.goto(Path(report).resolve().as_uri())
+        assert "timber" in page.inner_text(".cards")
