@@ -43,7 +43,7 @@ def test_the_examples_run(page, provider, monkeypatch):
         elif language == "python":
             exec(code, names)
         elif language == "sh":
-            for words in (shlex.split(line, comments=True) for line in code.splitlines()):
+            for words in filter(None, (shlex.split(line, comments=True) for line in code.splitlines())):
                 if words[:3] == ["python", "-m", "harness"]:
                     own = [word for word in words[3:] if not word.startswith("model=")]
                     cli(*own, *([] if own[0] in COMMANDS else [*model, "logger=none"]))

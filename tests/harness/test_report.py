@@ -128,8 +128,9 @@ def test_a_sweeps_report_in_a_browser(replay, page):
     assert page.locator(".gtitle").all_text_contents() == [
         f"Score against {axis}" for axis in ("n", "β", "samples per example")
     ]
-    page.click(".scores th >> nth=1")
     assert "oracle" in page.inner_text(".scores tbody tr >> nth=0")
+    page.click(".scores th >> nth=1")
+    assert "n=1" in page.inner_text(".scores tbody tr >> nth=0")
     page.select_option(".metric", "table/row/em/f1")
     assert "100.00" in page.inner_text(".scores tbody tr >> nth=0")
     page.click(".next")
