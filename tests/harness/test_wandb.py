@@ -60,7 +60,7 @@ def test_a_users_documents_stay_out_of_wandb_unless_shared(provider, shared):
     cli(
         "-m",
         *private,
-        "n=1,2",
+        "n=2,3",
         *provider.overrides("store"),
         *["logger.share_content=true"] * shared,
         "hydra.sweep.dir=out",
