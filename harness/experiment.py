@@ -74,9 +74,12 @@ class Experiment:
         return self.generator.recording if isinstance(self.generator, Replay) else None
 
     @property
+    def samples_used_gold(self) -> bool:
+        return self.generator.uses_gold or (self.recording is not None and self.recording.used_gold)
+
+    @property
     def uses_gold(self) -> bool:
-        replayed_gold = self.recording is not None and self.recording.used_gold
-        return self.generator.uses_gold or self.traits.uses_gold or replayed_gold
+        return self.samples_used_gold or self.traits.uses_gold
 
     def samples_for(self, example: Example) -> int:
         if not example.text:

@@ -48,15 +48,11 @@ def run_experiment(
 ) -> Run:
     started = time.perf_counter()
     require_inputs_elsewhere(folder, experiment.settings)
-    scorer_signature = (
-        experiment.scorer.signature
-    )  # a scorer that cannot load fails before anything is bought
+    # Asked for now, so that a scorer that cannot load fails before anything is bought.
+    scorer_signature = experiment.scorer.signature
     with _drawn(experiment, sweep, None, show) as (covered, purchasing, batches), staged(folder) as staging:
         drawn, totals = time.perf_counter(), _Totals()
-        recording = experiment.recording
-        with RunWriter(
-            staging, experiment.generator.uses_gold or bool(recording and recording.used_gold)
-        ) as writer:
+        with RunWriter(staging, experiment.samples_used_gold) as writer:
             with progress("Selecting and scoring", len(covered.positions), show=show) as advance:
                 for batch in batches:
                     for (example, samples), prediction in zip(
@@ -70,11 +66,12 @@ def run_experiment(
             writer.finish(summary, experiment.config)
         if schema := experiment.generator.table_schema:
             save_schema(schema, staging / SCHEMA)
-        write_page(comparisons([Run(staging)]), staging / REPORT)
+        written = Run(staging)
+        write_page(comparisons([written]), staging / REPORT)
         if experiment.export:
             from harness.workbook.export import export_tables
 
-            export_tables(Run(staging), schema)
+            export_tables(written, schema)
     share_samples(folder, writer.samples_digest.digest())
     return Run(folder)
 

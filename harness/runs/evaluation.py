@@ -30,12 +30,10 @@ def evaluate(experiment: Experiment, batch: Sequence[tuple[Example, list[Sample]
         choose(selector, found.pools(example.text, example.gold if experiment.traits.uses_gold else None))
         for (example, _), found in zip(batch, read, strict=True)
     ]
+    scored = [
+        (example.gold, choices) for (example, _), choices in zip(batch, chosen, strict=True) if example.gold
+    ]
     for similarity in getattr(experiment.scorer, "similarities", ()):
-        scored = [
-            (example.gold, choices)
-            for (example, _), choices in zip(batch, chosen, strict=True)
-            if example.gold
-        ]
         similarity.prepare(
             strings(t for gold, choices in scored for t in (*gold, *(c.table for c in choices)))
         )

@@ -26,11 +26,12 @@ class Run:
         self.folder = Path(folder)
         path = self.folder / SCORES
         require(path.is_file(), f"{folder} is not a run's folder: it has no {SCORES}")
-        content = _decode(path.read_bytes(), dict[str, Any], path, 1)
+        raw = path.read_bytes()
+        content = _decode(raw, dict[str, Any], path, 1)
         require(
             content.get("format") == FORMAT, f"{path} is not in format {FORMAT}; a later release may read it"
         )
-        self.summary = _decode(path.read_bytes(), Summary, path, 1)
+        self.summary = _decode(raw, Summary, path, 1)
 
     @property
     def scores(self) -> dict[str, float]:
