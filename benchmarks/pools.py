@@ -9,9 +9,9 @@ from pathlib import Path
 from harness.datasets.lines import LineDataset
 from harness.datasets.rotowire_corrected import CorrectedRotowire
 from metrics.table import Table
-from strategies.calibration.fitting import Labelled
 from strategies.generators.replay import Replay
 from strategies.selection import Candidates
+from strategies.selectors.calibration.fitting import Labelled
 
 DATA = Path(os.environ.get("TABLE_HARNESS_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 _RENAMINGS = (str.lower, str.title, "Total {}".format, "{} (game)".format)

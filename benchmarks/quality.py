@@ -9,8 +9,8 @@ from harness.runs.records import Prediction
 from harness.runs.review import review
 from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap
-from strategies.calibration.validation import cross_validate
 from strategies.selection import Candidates, choose
+from strategies.selectors.calibration.validation import cross_validate
 from strategies.selectors.consensus import Consensus
 from strategies.selectors.majority import Majority
 from strategies.selectors.ranking import MinimumBayesRisk

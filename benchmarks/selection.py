@@ -11,9 +11,9 @@ from benchmarks.timing import python, report, timed
 from metrics.similarity import CHRF_CACHES, ChrF, ExactMatch
 from metrics.table import Table
 from metrics.utility import Utility
-from strategies.calibration.fitting import fit
 from strategies.selectors.base import Pool
 from strategies.selectors.calibrated import Calibrated
+from strategies.selectors.calibration.fitting import fit
 from strategies.selectors.consensus import Consensus
 from strategies.selectors.ranking import MinimumBayesRisk
 

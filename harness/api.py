@@ -13,7 +13,7 @@ from harness.config import build_experiment
 from harness.datasets.base import InMemory
 from harness.experiment import Experiment
 from harness.overrides import compose, literal
-from harness.runner import plan_experiment, run_experiment
+from harness.pipeline.runner import plan_experiment, run_experiment
 from harness.runs.folder import Run
 from harness.sampling.usage import Plan
 from metrics.errors import InputError, require

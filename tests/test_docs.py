@@ -55,7 +55,7 @@ def test_the_examples_run(page, provider, monkeypatch):
 
 
 def test_the_documented_schema_loads():
-    from strategies.schema_file import load_schema
+    from strategies.tables.schema_file import load_schema
 
     (code,) = (code for _, title, code in BLOCK.findall((ROOT / "docs/documents.md").read_text()) if title)
     Path("columns.yaml").write_text(code)

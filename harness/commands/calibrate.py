@@ -10,10 +10,10 @@ from harness.runs.folder import CONFIG, SAMPLES, SCHEMA, Run
 from metrics.errors import InputError, require
 from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap, headline
-from strategies.calibration.fitting import MIN_EXAMPLES, Labelled, fit
-from strategies.calibration.validation import cross_validate
 from strategies.generators.replay import Replay
 from strategies.selection import Candidates
+from strategies.selectors.calibration.fitting import MIN_EXAMPLES, Labelled, fit
+from strategies.selectors.calibration.validation import cross_validate
 
 _VALIDATED = 500
 

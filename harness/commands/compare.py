@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.console import console
-from harness.report.comparison import Comparison, comparisons
-from harness.report.page import write_page
-from harness.report.tables import print_comparison, write_tables
 from harness.runs.folder import Run, find_runs
+from harness.views.report.comparison import Comparison, comparisons
+from harness.views.report.page import write_page
+from harness.views.report.tables import print_comparison, write_tables
 from metrics.errors import require
 
 

@@ -57,8 +57,8 @@ def _run(config: DictConfig, folder: Path) -> None:
 
     experiment = build_experiment(config, hydra_config.runtime.choices)
 
-    from harness.runner import plan_experiment, run_experiment
-    from harness.runs.terminal import print_plan, print_summary
+    from harness.pipeline.runner import plan_experiment, run_experiment
+    from harness.views.terminal import print_plan, print_summary
 
     gc.set_threshold(50_000, 20, 100)  # tables are many small tuples without cycles
     sweep = None

@@ -9,7 +9,15 @@ from typing import Any
 
 from harness.datasets.base import Dataset
 from harness.datasets.gold import read_gold
-from harness.datasets.sheets import HEADER_WITHIN, MAX_TEXT, Row, csv_rows, parse_json, read_json, xlsx_sheets
+from harness.documents.sheets import (
+    HEADER_WITHIN,
+    MAX_TEXT,
+    Row,
+    csv_rows,
+    parse_json,
+    read_json,
+    xlsx_sheets,
+)
 from metrics.errors import InputError, require
 from strategies.reading.json_spans import valid_text
 from strategies.task import Example

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from harness.datasets.sheets import HEADER_WITHIN, Row, csv_rows, xlsx_sheets
+from harness.documents.sheets import HEADER_WITHIN, Row, csv_rows, xlsx_sheets
 from harness.spreadsheet_text import OWN_SHEETS, unguarded
 from metrics.errors import InputError, require
 from metrics.table import Table

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.datasets.lines import Benchmark
-from harness.datasets.sheets import read_json
+from harness.documents.sheets import read_json
 from metrics.errors import require
 from metrics.table import Table
 from strategies.task import Example

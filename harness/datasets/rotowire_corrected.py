@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.datasets.download import Source
 from harness.datasets.lines import Benchmark, LineDataset
-from harness.datasets.sheets import csv_rows
+from harness.documents.sheets import csv_rows
 from metrics.errors import require
 from metrics.table import Table
 from strategies.task import Example

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from harness.report.comparison import Comparison
     from harness.runs.folder import Run
     from harness.sweeps import Sweep
+    from harness.views.report.comparison import Comparison
 
 
 class Logger:

@@ -16,7 +16,7 @@ from harness.sweeps import Sweep
 from metrics.statistics import headline
 
 if TYPE_CHECKING:
-    from harness.report.comparison import Comparison
+    from harness.views.report.comparison import Comparison
 
 MAX_EXAMPLES = 1000
 _TEXT_SETTINGS = {
@@ -80,8 +80,8 @@ class WeightsAndBiases(Logger):
         self._log(run.folder, shares, write, job_type="run", **options)
 
     def log_sweep(self, comparisons: Sequence["Comparison"], sweep: Sweep) -> None:
-        from harness.report.curves import curves
-        from harness.report.labels import labels
+        from harness.views.report.curves import curves
+        from harness.views.report.labels import labels
 
         shares = all(self._shares(row.run.summary) for comparison in comparisons for row in comparison.rows)
 

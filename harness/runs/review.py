@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from harness.runs.records import CellRecord, Prediction
-from strategies.grounding import grounding
-from strategies.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
+from strategies.evidence.grounding import grounding
 from strategies.selection import Choice
 from strategies.selectors.consensus import DISCOUNT
+from strategies.tables.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
 
 DOUBTFUL = 0.3
 """Cells with at least this risk are shaded."""

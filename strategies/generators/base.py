@@ -9,7 +9,7 @@ from metrics.errors import require
 from metrics.table import Kind, Table
 from strategies.model import Model, Sample
 from strategies.reading import read_grids, read_tables
-from strategies.schema import Schema
+from strategies.tables.schema import Schema
 from strategies.task import Brief
 
 

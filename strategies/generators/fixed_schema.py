@@ -8,8 +8,8 @@ from metrics.table import Table
 from strategies.generators.single_call import SingleCall
 from strategies.model import Prompt
 from strategies.reading.grid import Grid
-from strategies.schema import PLACEHOLDER, Schema
-from strategies.schema_file import load_schema
+from strategies.tables.schema import PLACEHOLDER, Schema
+from strategies.tables.schema_file import load_schema
 from strategies.task import Brief
 
 

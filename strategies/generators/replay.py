@@ -12,8 +12,8 @@ import msgspec
 from metrics.errors import InputError, require
 from strategies.generators.base import Generator
 from strategies.model import Model, Sample
-from strategies.schema import Schema
-from strategies.schema_file import load_schema
+from strategies.tables.schema import Schema
+from strategies.tables.schema_file import load_schema
 from strategies.task import Brief
 from strategies.text_files import read_lines
 

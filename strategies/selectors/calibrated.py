@@ -1,8 +1,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from strategies.calibration.calibration import Calibration, fingerprint
 from strategies.selectors.base import Pool, Selection
+from strategies.selectors.calibration.calibration import Calibration, fingerprint
 from strategies.selectors.consensus import Consensus
 from strategies.selectors.line_up import line_up
 from strategies.selectors.maximizer import from_probabilities

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import harness
-from strategies.calibration.conventions import learn
+from strategies.selectors.calibration.conventions import learn
 from tests.support.helpers import cli, write_lines
 
 

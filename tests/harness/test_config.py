@@ -9,7 +9,7 @@ import yaml
 import harness
 from harness.config import GROUPS, build_experiment
 from harness.overrides import compose, literal
-from strategies.calibration.calibration import FORMAT, Calibration
+from strategies.selectors.calibration.calibration import FORMAT, Calibration
 from tests.support.helpers import ROOT, cli, files_holding, write_line_dataset, write_livesum
 
 NEEDS = {

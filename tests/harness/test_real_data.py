@@ -6,7 +6,7 @@ import harness
 from benchmarks.pools import real
 from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap
-from strategies.calibration.validation import cross_validate
+from strategies.selectors.calibration.validation import cross_validate
 from tests.support.helpers import cli, replayed, write_lines
 
 

@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 import harness
-from harness.workbook import layout, xlsx
-from strategies.schema_file import load_schema
+from harness.views.workbook import layout, xlsx
+from strategies.tables.schema_file import load_schema
 from tests.support.helpers import cli, write_lines
 
 SCHEMA = "tables: {Items: {key: Item, columns: {Price: number, Due: date, Note: text, Size: integer}}}"

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metrics.errors import InputError
+from strategies.evidence.grounding import Grounding
 from strategies.generators.fixed_schema import FixedSchema
-from strategies.grounding import Grounding
-from strategies.schema import Column
-from strategies.schema_file import load_schema, save_schema
+from strategies.tables.schema import Column
+from strategies.tables.schema_file import load_schema, save_schema
 
 YAML = """\
 tables:

@@ -9,11 +9,11 @@ from harness.runs.folder import CSV_FOLDER, SCHEMA, WORKBOOK, Run
 from harness.runs.records import Prediction
 from harness.runs.review import DOUBTFUL, NOT_FOUND
 from harness.spreadsheet_text import OWN_SHEETS
-from harness.workbook.layout import observed_schemas
-from harness.workbook.table_sheets import TableSheets
-from harness.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Names, Sheet, Styled
-from strategies.schema import WHOLE_DOCUMENT, Schema
-from strategies.schema_file import save_schema
+from harness.views.workbook.layout import observed_schemas
+from harness.views.workbook.table_sheets import TableSheets
+from harness.views.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Names, Sheet, Styled
+from strategies.tables.schema import WHOLE_DOCUMENT, Schema
+from strategies.tables.schema_file import save_schema
 
 _REVIEW = {
     "id": 22,

@@ -9,10 +9,10 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from harness.report.browser import browser_data
-from harness.report.comparison import Comparison
-from harness.report.curves import curves
-from harness.report.tables import LEGEND, row_name
+from harness.views.report.browser import browser_data
+from harness.views.report.comparison import Comparison
+from harness.views.report.curves import curves
+from harness.views.report.tables import LEGEND, row_name
 
 _ERRORS = {
     "right": "Right",

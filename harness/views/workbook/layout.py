@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from harness.runs.records import CellRecord, Prediction, TableRecord
 from metrics.table import name_key
-from strategies.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
-from strategies.values import ValueType
+from strategies.tables.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
+from strategies.tables.values import ValueType
 
 MAX_SHEETS = 100
 MAX_COLUMNS = 500

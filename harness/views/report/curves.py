@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.report.comparison import Comparison
-from harness.report.labels import Settings, labels
+from harness.views.report.comparison import Comparison
+from harness.views.report.labels import Settings, labels
 
 _AXES = {"n": "n", "beta": "utility.beta"}
 

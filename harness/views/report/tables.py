@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from harness.console import plain
-from harness.report.comparison import Comparison, Result, Row
 from harness.spreadsheet_text import guarded
+from harness.views.report.comparison import Comparison, Result, Row
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from metrics.table import Cell
-from strategies import values
+from strategies.tables import values
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<![A-Z]\.)\s+(?![a-z])|\n+|(?<=。)")

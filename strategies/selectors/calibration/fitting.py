@@ -10,11 +10,11 @@ import numpy as np
 from metrics.errors import require
 from metrics.similarity import Array
 from metrics.table import Cell, Table
-from strategies.calibration.calibration import FORMAT, Calibration, TableModel, fingerprint
-from strategies.calibration.features import History, all_features, pool_features
-from strategies.calibration.spelling import Spelling, learn_spelling
 from strategies.selection import Candidates
 from strategies.selectors.base import Pool
+from strategies.selectors.calibration.calibration import FORMAT, Calibration, TableModel, fingerprint
+from strategies.selectors.calibration.features import History, all_features, pool_features
+from strategies.selectors.calibration.spelling import Spelling, learn_spelling
 from strategies.selectors.line_up import Ballot, line_up
 
 MIN_EXAMPLES = 10

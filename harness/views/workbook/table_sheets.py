@@ -11,10 +11,10 @@ from typing import Any
 from harness.runs.records import CellRecord, Prediction
 from harness.runs.review import DOUBTFUL
 from harness.spreadsheet_text import guarded
-from harness.workbook.layout import slot
-from harness.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Sheet, Styled
+from harness.views.workbook.layout import slot
+from harness.views.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Sheet, Styled
 from metrics.table import name_key
-from strategies.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
+from strategies.tables.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
 
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
 

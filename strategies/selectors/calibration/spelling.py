@@ -7,9 +7,9 @@ from msgspec import Struct, field
 
 from metrics.similarity import CHRF
 from metrics.table import Table
-from strategies.calibration.conventions import Convention, Observation, learn, same_numbers
-from strategies.grounding import words
+from strategies.evidence.grounding import words
 from strategies.selectors.base import Pool
+from strategies.selectors.calibration.conventions import Convention, Observation, learn, same_numbers
 from strategies.selectors.line_up import name_of
 
 _ALIKE = 0.5  # chrF

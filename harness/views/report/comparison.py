@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.report.labels import labels, show
 from harness.runs.folder import PREDICTIONS, Run
 from harness.runs.records import Outcome
+from harness.views.report.labels import labels, show
 from metrics.errors import require
 from metrics.similarity import Array
 from metrics.statistics import ALPHA, Estimate, ScoreSheet, bootstrap, headline, holm, lower_is_better

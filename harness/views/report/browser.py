@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from harness.report.comparison import Comparison
 from harness.runs.folder import EXAMPLES, PREDICTIONS
 from harness.runs.records import CellRecord, Prediction
+from harness.views.report.comparison import Comparison
 from strategies.task import Example
 
 MAX_EXAMPLES = 200

@@ -9,9 +9,9 @@ from typing import Any, get_args
 import yaml
 
 from metrics.errors import InputError, require
-from strategies.schema import Column, Schema, TableSchema
+from strategies.tables.schema import Column, Schema, TableSchema
+from strategies.tables.values import DateOrder, DecimalMark, ValueType
 from strategies.text_files import read_text
-from strategies.values import DateOrder, DecimalMark, ValueType
 
 FORMAT = 1
 _MAX_CHARACTERS = 1_000_000

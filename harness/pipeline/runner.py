@@ -11,12 +11,10 @@ from pathlib import Path
 
 from harness.console import progress
 from harness.experiment import Experiment
-from harness.report.comparison import comparisons
-from harness.report.page import write_page
+from harness.pipeline.survey import Survey, survey
 from harness.runs.evaluation import evaluate
 from harness.runs.folder import REPORT, SCHEMA, Run
 from harness.runs.records import FORMAT, Prediction, Summary
-from harness.runs.survey import Survey, survey
 from harness.runs.writer import RunWriter, require_inputs_elsewhere, share_samples, staged
 from harness.sampling.budget import Budget
 from harness.sampling.drawing import draw_samples
@@ -24,11 +22,13 @@ from harness.sampling.purchasing import Purchasing
 from harness.sampling.spool import Spool
 from harness.sampling.usage import Plan, dollars
 from harness.sweeps import Sweep
+from harness.views.report.comparison import comparisons
+from harness.views.report.page import write_page
 from metrics.errors import require
 from metrics.statistics import ScoreSheet, bootstrap
 from strategies.model import Sample
-from strategies.schema_file import save_schema
 from strategies.selectors.ranking import NO_LOGPROBS
+from strategies.tables.schema_file import save_schema
 from strategies.task import Example
 
 _BATCH_CHARACTERS = 1_000_000
@@ -69,7 +69,7 @@ def run_experiment(
         written = Run(staging)
         write_page(comparisons([written]), staging / REPORT)
         if experiment.export:
-            from harness.workbook.export import export_tables
+            from harness.views.workbook.export import export_tables
 
             export_tables(written, schema)
     share_samples(folder, writer.samples_digest.digest())

@@ -10,11 +10,11 @@ import numpy as np
 from metrics.scorers import Scorer
 from metrics.statistics import ScoreSheet, calibration_error
 from metrics.table import Table
-from strategies.calibration.calibration import Calibration
-from strategies.calibration.fitting import Labelled, fit
 from strategies.selection import choose
 from strategies.selectors.base import Pool, Selector
 from strategies.selectors.calibrated import Calibrated
+from strategies.selectors.calibration.calibration import Calibration
+from strategies.selectors.calibration.fitting import Labelled, fit
 from strategies.selectors.consensus import Consensus
 from strategies.selectors.line_up import line_up
 from strategies.selectors.ranking import First, MinimumBayesRisk

@@ -10,9 +10,9 @@ from metrics.alignment import SAME_TABLE, column_similarity
 from metrics.errors import InputError, require
 from metrics.similarity import Array
 from metrics.table import Kind, Table
-from strategies.calibration.features import History, all_features, pool_features
-from strategies.calibration.spelling import Spelling
 from strategies.selectors.base import Pool
+from strategies.selectors.calibration.features import History, all_features, pool_features
+from strategies.selectors.calibration.spelling import Spelling
 from strategies.selectors.line_up import Ballot
 from strategies.text_files import read_text
 

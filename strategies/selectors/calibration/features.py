@@ -8,7 +8,7 @@ from msgspec import Struct
 from metrics.numbering import numbered, numbering
 from metrics.similarity import Array
 from metrics.table import Cell
-from strategies.grounding import grounding
+from strategies.evidence.grounding import grounding
 from strategies.selectors.base import Pool
 from strategies.selectors.line_up import Ballot
 

@@ -11,7 +11,7 @@ from harness.experiment import Experiment
 from harness.sampling.spool import Spool
 from metrics.errors import InputError, require
 from strategies.reading.grid import Grid
-from strategies.schema import Schema
+from strategies.tables.schema import Schema
 from strategies.task import Example
 
 

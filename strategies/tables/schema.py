@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from metrics.table import Table, name_key
-from strategies import values
 from strategies.reading.grid import Grid
-from strategies.values import DateOrder, DecimalMark, ValueType
+from strategies.tables import values
+from strategies.tables.values import DateOrder, DecimalMark, ValueType
 
 WHOLE_DOCUMENT = "(document)"
 """The row header in a table without a key."""

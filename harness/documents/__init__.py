@@ -1,0 +1,1 @@
+"""Users' files, as documents and as rows of text."""

@@ -1,0 +1,1 @@
+"""Where a text states a value, and how far to trust it."""

@@ -1,0 +1,1 @@
+"""Rows, schemas, typed values, and lining them up across samples."""
