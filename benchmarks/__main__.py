@@ -4,19 +4,20 @@ import argparse
 import os
 import platform
 
-from benchmarks import bert, local_model, processes, provider, quality, selection
+from benchmarks import bert, growth, local_model, processes, provider, quality, selection
 from benchmarks.pools import DATA
 
 TIMINGS = [
     *(selection.mbr, selection.large, selection.built, bert.bert),
     *(processes.whole, processes.start, processes.scale, processes.compare),
+    growth.growth,
     *(provider.throughput, provider.memory, local_model.local),
 ]
-SCORES = [quality.selectors, quality.sampling, quality.risk]
+SCORES = [quality.selectors, quality.sampling, quality.small_pools, quality.risk]
 
 parts = {part.__name__: part for part in TIMINGS + SCORES}
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all but the last three")
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all but the last four")
 names = parser.parse_args().parts
 if unknown := set(names) - set(parts):
     parser.error(f"there is no part called {min(unknown)}")

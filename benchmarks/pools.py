@@ -9,9 +9,12 @@ from pathlib import Path
 from harness.datasets.lines import LineDataset
 from harness.datasets.rotowire_corrected import CorrectedRotowire
 from metrics.table import Table
+from strategies.evidence.grounding import Grounding
 from strategies.generators.replay import Replay
-from strategies.selection import Candidates
+from strategies.reader import Reader
 from strategies.selectors.calibration.fitting import Labelled
+from strategies.selectors.candidates import Candidates
+from strategies.task import Task
 
 DATA = Path(os.environ.get("TABLE_HARNESS_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 _RENAMINGS = (str.lower, str.title, "Total {}".format, "{} (game)".format)
@@ -27,7 +30,7 @@ def real(name: str) -> list[Labelled]:
     return [
         Labelled(
             example.text,
-            Candidates.read(recording.samples(example.id, range(recording.count(example.id))), replay, kind),
+            Reader(replay, Task(kind)).add(recording.samples(example.id, range(recording.count(example.id)))),
             example.gold,
         )
         for example in reader(path=str(DATA / name), kind=kind).read("test")
@@ -52,12 +55,12 @@ def grown(n, count, seed=0):
     examples = real("rotowire")
     for number in range(count):
         text, candidates, gold = examples[number % len(examples)]
-        outputs = [tuple(perturbed(t, rng) for t in candidates.outputs[i % 3]) for i in range(n)]
+        outputs = [tuple(perturbed(rows.table, rng) for rows in candidates.outputs[i % 3]) for i in range(n)]
         yield Labelled(text, Candidates.of(outputs, "matrix"), gold)
 
 
 def pools_of(examples):
-    return [pool for example in examples for pool in example.candidates.pools(example.text)]
+    return [pool for example in examples for pool in example.candidates.pools(Grounding(example.text))]
 
 
 def write_replay(examples, folder):
@@ -71,14 +74,17 @@ def write_replay(examples, folder):
         for number, (text, candidates, gold) in enumerate(examples):
             parts = []
             for table in gold:
-                parts += [f"{table.name}:"] * bool(table.name) + [
-                    f"| {' | '.join(line)} |" for line in table.lines()
-                ]
+                if table.name:
+                    parts.append(f"{table.name}:")
+                parts += [f"| {' | '.join(line)} |" for line in table.lines()]
             print(text, file=texts)
             print(" <NEWLINE> ".join(parts), file=golds)
             for output in candidates.outputs:
-                print(json.dumps({"id": number, "response": "\n\n".join(map(str, output))}), file=responses)
-    dataset = "rotowire" if candidates.kind == "matrix" else "e2e"
+                print(
+                    json.dumps({"id": number, "response": "\n\n".join(str(rows.table) for rows in output)}),
+                    file=responses,
+                )
+    dataset = "rotowire" if candidates.task.kind == "matrix" else "e2e"
     return [
         f"dataset={dataset}",
         f"dataset.path={folder}",

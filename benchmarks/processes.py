@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.pools import grown, real, write_replay
 from benchmarks.selection import EXAMPLES, per_pair_seconds
 from benchmarks.timing import harness, python, report, timed
-from strategies.selection import Candidates
+from strategies.selectors.candidates import Candidates
 
 
 def _job_seconds(folder, jobs):

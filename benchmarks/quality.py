@@ -1,16 +1,15 @@
 """The selectors' scores on the real pools. Defaults were chosen on the even positions of each pool."""
 
 import random
+from collections import defaultdict
 from statistics import fmean
 
 from benchmarks.pools import real
-from harness.runs.evaluation import table_record
-from harness.runs.records import Prediction
-from harness.runs.review import review
 from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap
-from strategies.selection import Candidates, choose
 from strategies.selectors.calibration.validation import cross_validate
+from strategies.selectors.candidates import Candidates
+from strategies.selectors.choosing import choose
 from strategies.selectors.consensus import Consensus
 from strategies.selectors.majority import Majority
 from strategies.selectors.ranking import MinimumBayesRisk
@@ -27,7 +26,7 @@ def selectors():
             "|---|---|--:|--:|--:|--:|--:|--:|"
         )
         gains = {"mbr": 0.0, "consensus": 0.0}
-        for name in ("rotowire_corrected", "wikitabletext", "wikibio", "e2e"):
+        for name in ("rotowire_corrected", "wikitabletext", "wikibio", "e2e", "entities"):
             scorer, examples = F1Scorer(align="name"), real(name)[chosen]
             full, small = cross_validate(examples, scorer), cross_validate(examples, scorer, most=100)
             sheets = full.sheets | {"calibrated, 100 labels": small.sheets["calibrated"]}
@@ -60,7 +59,7 @@ def _rounded(errors):
 
 
 def _f1(selector, outputs, gold):
-    choices = choose(selector, Candidates.of(outputs, "record").pools())
+    choices = choose(selector, Candidates.of(outputs, "record").pools(Grounding("")))
     return F1Scorer(["em"])([choice.table for choice in choices], gold)["table/cell/em/f1"]
 
 
@@ -68,7 +67,9 @@ def _adaptive(outputs):
     stopping = Stopping()
     sizes = stopping.sizes(len(outputs))
     return outputs[
-        : next((n for n in sizes if stopping.settled(Candidates.of(outputs[:n], "record").pools())), None)
+        : next(
+            (n for n in sizes if stopping.settled(Candidates.of(outputs[:n], "record"), Grounding(""))), None
+        )
     ]
 
 
@@ -104,19 +105,48 @@ def risk():
         for selector in (MinimumBayesRisk(), Consensus()):
             lines = []
             for text, candidates, gold in real(name):
-                found = choose(selector, candidates.pools(text))
-                choices = [choice for choice in found if not choice.table.is_empty]
-                prediction = Prediction(id=0, status="ok", tables=list(map(table_record, choices)))
-                review(prediction, found, text, None)
+                grounding = Grounding(text)
                 truth = {(table.key, cell) for table in gold for cell in table.cells}
-                for choice, record in zip(choices, prediction.tables, strict=True):
-                    wrong = ((choice.table.key, cell) not in truth for cell in choice.table.cells)
-                    lines += zip((cell.risk for cell in record.cells), wrong, strict=True)
-                lines += [
-                    (cell.risk, False) for _, cell in prediction.disputed
-                ]  # they take up room, and count as right
+                for choice in choose(selector, candidates.pools(grounding)):
+                    assess_table(choice.found, choice.disputed, grounding, None, candidates.drawn)
+                    lines += [(f.risk, (choice.table.key, f.cell) not in truth) for f in choice.found.cells]
+                    # Disputed blanks take up room, and count as right.
+                    lines += [(finding.risk, False) for finding in choice.disputed]
             lines.sort(key=lambda line: -line[0])
             share = sum(wrong for _, wrong in lines[: len(lines) // 5]) / sum(wrong for _, wrong in lines)
             print(
                 f"{name}, {type(selector).__name__}: the riskiest fifth holds {share:.0%} of the wrong cells"
             )
+
+
+def cell_f1s(tables, gold):
+    scores = F1Scorer(["em"], "name")(tables, gold)
+    return {key.split("/")[0]: value for key, value in scores.items() if key.endswith("cell/em/f1")}
+
+
+def gains_over_one_sample(examples, n, draws, seed=0):
+    """By table: the cell F1 of `consensus` less the mean of its single samples', over random sub-pools of n.
+
+    Each sub-pool is taken in two opposite orders.
+    """
+    rng, gains = random.Random(seed), defaultdict(list)
+    for text, candidates, gold in examples:
+        grounding, outputs = Grounding(text), candidates.outputs
+        singles = [cell_f1s([rows.table for rows in output], gold) for output in outputs]
+        for drawn in (rng.sample(range(len(outputs)), n) for _ in range(draws)):
+            for order in (drawn, drawn[::-1]):
+                pools = Candidates.of([outputs[at] for at in order], candidates.task.kind).pools(grounding)
+                for table, f1 in cell_f1s(
+                    [choice.table for choice in choose(Consensus(), pools)], gold
+                ).items():
+                    gains[table].append(f1 - fmean(singles[at][table] for at in order))
+    return {table: fmean(found) for table, found in gains.items()}
+
+
+def small_pools():
+    """What `consensus` gains over the mean of its own samples."""
+    for name in ("rotowire", "rotowire_corrected", "wikitabletext", "wikibio", "e2e", "entities"):
+        examples = real(name)
+        for n in (n for n in (2, 3, 4, 8, 32) if n <= min(len(e.candidates.outputs) for e in examples)):
+            gains = gains_over_one_sample(examples, n, draws=3 if len(examples) > 100 else SHUFFLES)
+            print(f"{name}, n={n}:", *(f"{table} {gain:+.2f}" for table, gain in gains.items()), flush=True)

@@ -11,7 +11,6 @@ from benchmarks.timing import python, report, timed
 from metrics.similarity import CHRF_CACHES, ChrF, ExactMatch
 from metrics.table import Table
 from metrics.utility import Utility
-from strategies.selectors.base import Pool
 from strategies.selectors.calibrated import Calibrated
 from strategies.selectors.calibration.fitting import fit
 from strategies.selectors.consensus import Consensus
@@ -46,7 +45,7 @@ def per_pair_seconds(name):
     sample = pools_of(rotowire_32()[::SAMPLED])
     similarity = baselines.memo(getattr(baselines, name))
     for pool in sample:
-        everything = pool.model_table.with_cells(pool.votes)
+        everything = pool.ballot.model.table.with_cells(pool.votes)
         baselines.per_pair(everything, everything, similarity)
     seconds, expected = timed(
         lambda: [baselines.per_pair_expected(pool.tables, similarity) for pool in sample]
@@ -99,7 +98,7 @@ def built():
             "consensus": Consensus,
             "calibrated": lambda calibration=calibration: Calibrated(calibration),
         }
-        seconds = {method: _seconds(make, pools) for method, make in makers.items()}
+        seconds = {method: _seconds(make, examples) for method, make in makers.items()}
         for method in ("consensus", "calibrated"):
             detail = f"{1000 * seconds[method] / len(pools):.2f} ms a table"
             report(
@@ -110,13 +109,13 @@ def built():
             )
 
 
-def _seconds(make, pools):
-    def work():
+def _seconds(make, examples):
+    def once():
         CHRF_CACHES.clear()
-        selector = make()
-        return [selector(Pool(pool.tables, pool.samples, pool.text)) for pool in pools]
+        selector, pools = make(), pools_of(examples)  # new pools, as one keeps what it has lined up
+        return timed(lambda: [selector(pool) for pool in pools])[0]
 
-    return timed(work, 3)[0]
+    return min(once() for _ in range(3))
 
 
 if __name__ == "__main__":

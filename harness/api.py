@@ -18,12 +18,14 @@ from harness.runs.folder import Run
 from harness.sampling.usage import Plan
 from metrics.errors import InputError, require
 from metrics.matching import strings
-from metrics.scorers import F1Scorer, Scorer
+from metrics.scorers import F1Scorer, Scorer, ScorerTraits
 from metrics.statistics import ScoreSheet, bootstrap
 from metrics.table import Kind, Table
-from strategies.reading import read_tables
-from strategies.selection import Candidates, Choice, choose
+from strategies.evidence.grounding import Grounding
 from strategies.selectors.base import Selector, Traits
+from strategies.selectors.candidates import Candidates
+from strategies.selectors.choosing import Choice, choose
+from strategies.tables.responses import read_rows
 from strategies.task import Example
 
 Output = Table | Sequence[Table] | str
@@ -66,9 +68,9 @@ def extract(
     experiment = _experiment(
         ["dataset=files", "dataset.path=''", "selector=consensus", *generator, *overrides]
     )
-    experiment.dataset = InMemory(
-        examples=examples, description=description or experiment.dataset.description
-    )
+    given = InMemory(examples=examples, description=description or experiment.dataset.description)
+    given.schema = experiment.dataset.schema
+    experiment.dataset = given
     return _run(experiment, output, progress)
 
 
@@ -86,9 +88,9 @@ def select(
     chooser = _selector(selector, overrides) if isinstance(selector, str) else selector
     require(not Traits.of(chooser).uses_gold, "this selector needs gold: use harness.run")
     kind = _kind(candidates, kind)
-    outputs = [tables for found in candidates if (tables := _tables(found, kind, missing)) is not None]
-    pools = Candidates.of(outputs, kind).pools(text)
-    return [choice for choice in choose(chooser, pools) if not choice.table.is_empty]
+    read = Candidates.of([_tables(found, kind, missing) for found in candidates], kind)
+    choices = choose(chooser, read.pools(Grounding(text)), read.drawn)
+    return [choice for choice in choices if not choice.table.is_empty]
 
 
 def score(
@@ -110,7 +112,7 @@ def score(
         if (tables := _tables(reference, kind, ())) is None:
             raise InputError(f"gold {number} holds no table")
         pairs.append((_tables(predicted, kind, ()) or (), tables))
-    for similarity in getattr(scorer, "similarities", ()):
+    for similarity in ScorerTraits.of(scorer).similarities:
         similarity.prepare(strings(table for pair in pairs for side in pair for table in side))
     for pair in pairs:
         sheet.add(scorer(*pair))
@@ -137,7 +139,9 @@ def _built_selector(settings: tuple[str, ...]) -> Selector:
 def _run(experiment: Experiment, output: Folder, progress: bool) -> Run:
     require(not experiment.dry_run, "for dry_run=true, call harness.dry_run")
     folder = output or f"outputs/runs/{datetime.now():%Y-%m-%d_%H-%M-%S}_{uuid.uuid4().hex[:6]}"
-    finished = run_experiment(experiment, Path(folder), show=progress)
+    finished, notices = run_experiment(experiment, Path(folder), show=progress)
+    for notice in notices:
+        warnings.warn(notice, stacklevel=3)
     experiment.logger.log_run(finished)
     if not finished.summary.complete:
         warnings.warn(f"the run is incomplete: {finished.summary.stop_reason}", stacklevel=3)
@@ -153,7 +157,8 @@ def _kind(outputs: Iterable[Output], otherwise: Kind) -> Kind:
 
 def _tables(output: Output, kind: Kind, missing: Sequence[str]) -> tuple[Table, ...] | None:
     if isinstance(output, str):
-        return read_tables(output, kind, missing)
+        read = read_rows(output, kind, missing)
+        return None if read is None else tuple(rows.table for rows in read)
     tables = (output,) if isinstance(output, Table) else tuple(output)
     require(
         all(isinstance(table, Table) for table in tables),

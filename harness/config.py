@@ -32,11 +32,11 @@ def build_experiment(config: DictConfig, choices: Mapping[Any, Any]) -> Experime
     experiment: Experiment = _call(Experiment, resolved, "")
     experiment.config = resolved
     flat = {group: str(choices.get(group)) for group in GROUPS} | dict(_flatten(resolved, ""))
-    unused = ("model",) * (choices.get("generator") == "replay") + ("stopping",) * (not experiment.adaptive)
+    used = {"model": experiment.generator.uses_model, "stopping": experiment.adaptive}
     experiment.settings = {
         key: value
         for key, value in flat.items()
-        if not _NOT_SETTINGS.search(key) and key.split(".")[0] not in unused
+        if not _NOT_SETTINGS.search(key) and used.get(key.split(".")[0], True)
     }
     return experiment
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,13 @@ from harness.loggers import Logger
 from harness.models.base import MAX_SAMPLES, Backend
 from harness.models.ensemble import Ensemble
 from metrics.errors import require
-from metrics.scorers import Scorer
+from metrics.scorers import Scorer, ScorerTraits
 from metrics.utility import Utility
 from strategies.generators.base import Generator
-from strategies.generators.replay import Recording, Replay
+from strategies.model import NO_LOGPROBS
 from strategies.selectors.base import Selector, Traits
-from strategies.selectors.ranking import NO_LOGPROBS
 from strategies.stopping import Stopping
-from strategies.task import Example
+from strategies.task import Example, Task
 
 
 @dataclass(kw_only=True)
@@ -46,16 +46,17 @@ class Experiment:
 
     def __post_init__(self) -> None:
         require(self.n is None or 1 <= self.n <= MAX_SAMPLES, f"n must be from 1 to {MAX_SAMPLES}")
-        require(self.n is not None or isinstance(self.generator, Replay), "n must be a number")
+        require(self.n is not None or not self.generator.uses_model, "n must be a number")
         require(self.limit is None or self.limit >= 1, "limit must be at least 1")
         require(0 <= self.seed < 20_000, "seed must be from 0 to 19999")
         require(self.budget >= 0, "budget must not be negative")
         require(not self.store_folder.is_file(), f"store: {self.store} is a file, not a folder")
+        self.dataset.schema = self.generator.table_schema
         self.share = _parse_shard(self.shard or "1/1")
-        self.traits = Traits.of(self.selector)
+        self.traits, self.scorer_traits = Traits.of(self.selector), ScorerTraits.of(self.scorer)
         if not self.adaptive:
             self.stopping = None
-        for member in () if isinstance(self.generator, Replay) else self.model.members:
+        for member in self.model.members if self.generator.uses_model else ():
             require(
                 member.logprobs or not self.traits.needs_logprobs,
                 NO_LOGPROBS.format(source=f"{member.name} gives (model.logprobs=false)"),
@@ -69,22 +70,18 @@ class Experiment:
     def store_folder(self) -> Path:
         return Path(self.store).expanduser()
 
-    @property
-    def recording(self) -> Recording | None:
-        return self.generator.recording if isinstance(self.generator, Replay) else None
-
-    @property
-    def samples_used_gold(self) -> bool:
-        return self.generator.uses_gold or (self.recording is not None and self.recording.used_gold)
+    @cached_property
+    def task(self) -> Task:
+        return self.dataset.task
 
     @property
     def uses_gold(self) -> bool:
-        return self.samples_used_gold or self.traits.uses_gold
+        return self.generator.uses_gold or self.traits.uses_gold
 
     def samples_for(self, example: Example) -> int:
         if not example.text:
             return 0
-        caps = self.n, self.traits.max_samples, self.recording.count(example.id) if self.recording else None
+        caps = self.n, self.traits.max_samples, self.generator.available(example.id)
         return min(cap for cap in caps if cap is not None)
 
 

@@ -43,7 +43,7 @@ def quoted(override: str) -> str:
 def literal(text: str) -> str:
     """The override value that stands for exactly this text."""
     plain = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
-    return "'" + re.sub(r"(\\*)('|$)", lambda found: 2 * found[1] + "\\'" * len(found[2]), plain) + "'"
+    return "'" + re.sub(r"(\\+)(?='|$)", r"\1\1", plain).replace("'", "\\'") + "'"
 
 
 @contextmanager

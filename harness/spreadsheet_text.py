@@ -3,6 +3,7 @@
 import re
 
 OWN_SHEETS = ("Review", "Status")
+OTHER_CELLS = "Other cells"
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*%?", re.ASCII)
 

@@ -5,6 +5,9 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.console import note
+from harness.saving import Staging
+
 FORMAT = 1
 
 
@@ -17,8 +20,10 @@ class Sweep:
     @classmethod
     def begin(cls, folder: Path) -> "Sweep":
         sweep = cls(folder, f"sweep-{uuid.uuid4().hex[:8]}")
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "sweep.json").write_text(json.dumps({"format": FORMAT, "id": sweep.id}))
+        with Staging(folder) as staging:
+            (staging.path / "sweep.json").write_text(json.dumps({"format": FORMAT, "id": sweep.id}))
+            for notice in staging.move_in():
+                note(notice)
         return sweep
 
     @classmethod

@@ -1,7 +1,6 @@
-"""Which table is which: predicted against gold, and across the samples of one text."""
+"""Which predicted table stands for which gold table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import permutations
 from typing import Literal
@@ -12,7 +11,7 @@ from metrics.table import Kind, Table
 Align = Literal["chrf", "name"]
 SAME_TABLE = 0.5
 """Differently named tables are one when their column chrF, or their share of common rows, is above this."""
-_NAME_BONUS = 1e-9
+_NAME_BONUS, _CELLS_BONUS = 1e-9, 1e-11
 
 
 @lru_cache(maxsize=16384)
@@ -45,7 +44,13 @@ def pair_with_gold(predicted: Sequence[Table], gold: Sequence[Table], align: Ali
 
 
 def _merit(predicted: Table, gold: Table) -> float:
-    return column_similarity(predicted.columns, gold.columns) + _NAME_BONUS * (predicted.key == gold.key)
+    """By the columns; ties go by name, and then by the cells."""
+    merit = column_similarity(predicted.columns, gold.columns)
+    if predicted.key == gold.key:
+        return merit + _NAME_BONUS
+    if merit == 1 and gold.cells:
+        return merit + _CELLS_BONUS * len(set(predicted.cells).intersection(gold.cells)) / len(gold.cells)
+    return merit
 
 
 def _assign(merit: list[list[float]]) -> list[tuple[int, int]]:
@@ -64,50 +69,3 @@ def _assign(merit: list[list[float]]) -> list[tuple[int, int]]:
 @cache
 def empty_table(kind: Kind) -> Table:
     return Table(kind=kind)
-
-
-@dataclass
-class _Group:
-    by_sample: dict[int, Table] = field(default_factory=dict)
-
-    def likeness(self, other: "_Group") -> float:
-        if not self.by_sample.keys().isdisjoint(other.by_sample):
-            return 0.0
-        mine, theirs = (next(iter(group.by_sample.values())) for group in (self, other))
-        columns = column_similarity(mine.columns, theirs.columns) + column_similarity(
-            theirs.columns, mine.columns
-        )
-        rows = len(set(mine.rows) & set(theirs.rows)) / max(len(mine.rows), len(theirs.rows))
-        return max(columns / 2, rows)
-
-
-def group_tables(
-    outputs: Sequence[Sequence[Table]], kind: Kind, by_name_only: bool = False
-) -> list[tuple[Table, ...]]:
-    """Each group holds one table per output, an empty one where the output has none.
-
-    Tables are grouped by name, else by likeness. Two tables of one output never share a group.
-    """
-    empty = empty_table(kind)
-    if kind == "record":
-        return [tuple(tables[0] if tables else empty for tables in outputs)] if outputs else []
-    named: dict[object, _Group] = {}
-    for sample, tables in enumerate(outputs):
-        for position, table in enumerate(tables):
-            if not table.is_empty:
-                key: object = table.key or (table.columns, frozenset(table.rows))
-                if key in named and sample in named[key].by_sample:
-                    key = key, position
-                if key not in named:
-                    named[key] = _Group()
-                named[key].by_sample[sample] = table
-    kept: list[_Group] = []
-    for group in sorted(named.values(), key=lambda group: -len(group.by_sample)):
-        likeness = [] if by_name_only else [other.likeness(group) for other in kept]
-        if max(likeness, default=0) > SAME_TABLE:
-            kept[likeness.index(max(likeness))].by_sample.update(group.by_sample)
-        else:
-            kept.append(group)
-    first_seen = {id(group): position for position, group in enumerate(named.values())}
-    kept.sort(key=lambda group: first_seen[id(group)])
-    return [tuple(group.by_sample.get(sample, empty) for sample in range(len(outputs))) for group in kept]

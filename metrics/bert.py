@@ -40,7 +40,7 @@ class BertScore(Similarity):
         encoder = self._encoder
         return (
             f"bert({self._settings[0]} layer {encoder.layer} baseline {encoder.baseline:.4f}"
-            f"{' prefix-space' * encoder.prefix_space} transformers {version('transformers')})"
+            f"{' prefix-space' if encoder.prefix_space else ''} transformers {version('transformers')})"
         )
 
     def prepare(self, strings: Iterable[str]) -> None:

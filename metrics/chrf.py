@@ -99,5 +99,5 @@ def _ngram_keys(text: str, strings: int) -> tuple[NDArray[np.int64], int]:
 def _run_starts(ordered: NDArray[np.int64]) -> NDArray[np.int64]:
     """For each entry, where its run of equal entries starts."""
     starts = np.arange(len(ordered))
-    starts[1:] *= ordered[1:] != ordered[:-1]
+    starts[1:][ordered[1:] == ordered[:-1]] = 0
     return np.maximum.accumulate(starts)

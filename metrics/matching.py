@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from metrics.errors import require
+from metrics.errors import LimitError
 from metrics.numbering import numbered, numbering
 from metrics.similarity import Array, ExactMatch, Indices, Similarity
 from metrics.table import COMPONENTS, Table
@@ -168,10 +168,10 @@ def _soft_overlaps(
     if not (hyp.ids and ref.ids):
         return np.zeros(()), np.zeros(())
     comparisons = max(len(hyp.ids) * len(ref.members), len(ref.ids) * len(hyp.members))
-    require(
-        comparisons <= MAX_COMPARISONS,
-        f"{len(hyp.ids):,} cells are too many to compare by {similarity.name}: use em or a smaller n",
-    )
+    if comparisons > MAX_COMPARISONS:
+        raise LimitError(
+            f"{len(hyp.ids):,} cells are too many to compare by {similarity.name}: use em or a smaller n"
+        )
     hyp_parts = _parts(hyp, positions)
     ref_parts = hyp_parts if ref is hyp else _parts(ref, positions)
     forward, backward = zip(

@@ -1,7 +1,8 @@
 """Scorers give each example's scores; `metrics.statistics` aggregates them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -10,9 +11,9 @@ from metrics.alignment import Align, pair_with_gold
 from metrics.bert import BertScore
 from metrics.errors import require
 from metrics.matching import f_beta, precision_recall
-from metrics.memo import SWEEP_MEMO
 from metrics.similarity import ChrF, ExactMatch, Similarity
-from metrics.table import COMPONENTS, Kind, Table
+from metrics.table import COMPONENTS, Kind, Table, distinct_names
+from metrics.traits import declared
 
 
 class Scorer(Protocol):
@@ -21,6 +22,19 @@ class Scorer(Protocol):
         """Whatever determines the scores. Runs are comparable only when this is equal."""
 
     def __call__(self, predicted: Sequence[Table], gold: Sequence[Table]) -> dict[str, float]: ...
+
+
+@dataclass(frozen=True)
+class ScorerTraits:
+    """All that a scorer may declare besides, with the defaults."""
+
+    similarities: Sequence[Similarity] = ()
+    """They hear of many examples' strings at once, before any is scored."""
+    align: Align = "chrf"
+
+    @classmethod
+    def of(cls, scorer: Scorer) -> "ScorerTraits":
+        return declared(cls, scorer)
 
 
 class F1Scorer:
@@ -53,18 +67,20 @@ class F1Scorer:
                 [table.with_cells(table.cells) for table in side] for side in (predicted, gold)
             )
         scores: dict[str, float] = {}
-        for reference, position in zip(gold, pair_with_gold(predicted, gold, self.align), strict=True):
-            if reference.is_empty:
-                continue
-            table = None if position is None else predicted[position]
-            key = self.signature, table, reference  # the jobs of a sweep often select the same table
-            scores |= SWEEP_MEMO.fetch(key, partial(self._score_table, table, reference), 5000)
+        names = distinct_names([table.name.lower() or "table" for table in gold])
+        for reference, name, position in zip(
+            gold, names, pair_with_gold(predicted, gold, self.align), strict=True
+        ):
+            if not reference.is_empty:
+                scores |= self._score_table(
+                    None if position is None else predicted[position], reference, name
+                )
         return scores
 
-    def _score_table(self, table: Table | None, reference: Table) -> dict[str, float]:
+    def _score_table(self, table: Table | None, reference: Table, title: str) -> dict[str, float]:
         scores: dict[str, float] = {}
         for name, similarity in self._named.items():
-            keys = _keys(reference.name, reference.kind, name)
+            keys = _keys(title, reference.kind, name)
             if table is None:
                 scores.update(dict.fromkeys(keys, 0.0))
                 continue
@@ -77,7 +93,7 @@ class F1Scorer:
 @lru_cache(maxsize=1024)
 def _keys(table: str, kind: Kind, similarity: str) -> list[str]:
     return [
-        f"{table.lower() or 'table'}/{component}/{similarity}/{measure}"
+        f"{table}/{component}/{similarity}/{measure}"
         for component in COMPONENTS[kind]
         for measure in ("precision", "recall", "f1")
     ]

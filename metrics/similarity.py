@@ -22,8 +22,12 @@ class Similarity:
 
     @cached_property
     def signature(self) -> str:
-        """Whatever determines the values: by default, the name and the public attributes."""
-        settings = {key: value for key, value in vars(self).items() if not key.startswith("_")}
+        """Whatever determines the values: by default, the name and the attributes but private caches."""
+        settings = {
+            key: value
+            for key, value in vars(self).items()
+            if not key.startswith("_") or isinstance(value, str | int | float | tuple)
+        }
         return f"{self.name}{settings or ''}"
 
     def compare(self, hypotheses: Sequence[str], references: Sequence[str]) -> Array:

@@ -1,16 +1,20 @@
-"""The table type."""
+"""The table as it is scored: sets of headers and cells."""
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import chain
 from typing import Literal, TypeVar
 
 T = TypeVar("T")
 Kind = Literal["matrix", "record"]
 Cell = tuple[str, str, str]
 """Row, column and value. In a record the row is the attribute and the column is empty."""
+Row = tuple[str, tuple[Cell, ...]]
+"""A row's name and its cells. A column with several values has a cell for each."""
 
 _TRAILING_TABLE = re.compile(r"(^|[ _-])(?i:table)$|(?<=[a-z])Table$")
 COMPONENTS: dict[Kind, tuple[str, ...]] = {"matrix": ("row", "col", "cell"), "record": ("row", "cell")}
@@ -27,24 +31,15 @@ class Table:
     kind: Kind = "matrix"
     corner: str = field(default="", compare=False)
     """What the row headers are called. Shown, never scored."""
+    listed: tuple[Row, ...] = ()
+    """All rows, where some share a name: the sets cannot tell those apart, but printing must."""
 
     @classmethod
     def matrix(cls, lines: Sequence[Sequence[str]], name: str = "") -> "Table":
         """A header line, then one line per row. Short lines are padded and long ones cut."""
         if not lines or not lines[0]:
             return cls(name)
-        corner, *columns = lines[0]
-        body = [line for line in lines[1:] if any(line)]
-        cells = [
-            (line[0], column, value)
-            for line in body
-            for column, value in zip(columns, line[1:], strict=False)
-            if value
-        ]
-        if "" in columns and not any(cell[1] == "" for cell in cells):
-            columns = [column for column in columns if column]
-        rows = [line[0] for line in body]
-        return cls(name, _distinct(rows), _distinct(columns), _distinct(cells), "matrix", corner)
+        return cls.of_rows(name, *columns_and_rows(lines), "matrix", lines[0][0])
 
     @classmethod
     def record(cls, pairs: Iterable[Sequence[str]]) -> "Table":
@@ -52,6 +47,16 @@ class Table:
         kept = [(attribute, "", value) for attribute, value in pairs if attribute or value]
         cells = [cell for cell in kept if cell[2]]
         return cls("", _distinct([cell[0] for cell in kept]), (), _distinct(cells), "record")
+
+    @classmethod
+    def of_rows(
+        cls, name: str, columns: tuple[str, ...], rows: tuple[Row, ...], kind: Kind, corner: str = ""
+    ) -> "Table":
+        names = _distinct([row[0] for row in rows])
+        cells = chain.from_iterable([row[1] for row in rows])
+        if len(names) == len(rows):
+            return cls(name, names, columns, tuple(cells), kind, corner)
+        return cls(name, names, columns, _distinct(cells), kind, corner, rows)
 
     @property
     def is_empty(self) -> bool:
@@ -65,20 +70,42 @@ class Table:
     def with_cells(self, cells: Iterable[Cell]) -> "Table":
         """The same name and kind, holding these cells and only the headers that they need."""
         kept = _distinct(cells)
+        rows = _distinct([cell[0] for cell in kept])
         columns = _distinct([cell[1] for cell in kept]) if self.kind == "matrix" else ()
-        return replace(self, rows=_distinct([cell[0] for cell in kept]), columns=columns, cells=kept)
+        return replace(self, rows=rows, columns=columns, cells=kept, listed=())
+
+    def all_rows(self) -> tuple[Row, ...]:
+        """In order, with repeats."""
+        if self.listed:
+            return self.listed
+        by_name: dict[str, list[Cell]] = {name: [] for name in self.rows}
+        for cell in self.cells:
+            by_name.setdefault(cell[0], []).append(cell)
+        return tuple((name, tuple(cells)) for name, cells in by_name.items())
+
+    def counting_repeats(self) -> "Table":
+        """For comparing tables in which repeats matter: the second copy of a cell is a cell of its own.
+
+        There is a cell for each one of `all_rows`, in order. A row without a name goes by its first value.
+        """
+        rows, copies = [], Counter[Cell]()
+        for name, cells in self.all_rows():
+            name = name or (cells[0][2] if cells else "")
+            rows.append((name, tuple(_numbered(((name, *cell[1:]) for cell in cells), copies))))
+        return replace(Table.of_rows(self.name, self.columns, tuple(rows), self.kind), listed=())
 
     def lines(self) -> list[list[str]]:
-        """The inverse of `matrix` and `record`. Rival values of one cell go on further lines."""
-        values: dict[tuple[str, str], list[str]] = {}
-        for row, column, value in self.cells:
-            values.setdefault((row, column), []).append(value)
+        """The inverse of `matrix` and `record`. Further values of one cell go on further lines."""
         columns = self.columns if self.kind == "matrix" else ("",)
         lines = [[self.corner, *columns]] if self.kind == "matrix" else []
-        for row in self.rows:
-            stacks = [values.get((row, column), []) for column in columns]
-            for depth in range(max([1, *map(len, stacks)])):
-                lines.append([row, *(stack[depth] if depth < len(stack) else "" for stack in stacks)])
+        for name, cells in self.all_rows():
+            stacks: dict[str, list[str]] = {column: [] for column in columns}
+            for _, column, value in cells:
+                stacks.get(column, []).append(value)
+            for depth in range(max([1, *map(len, stacks.values())])):
+                lines.append(
+                    [name, *(stack[depth] if depth < len(stack) else "" for stack in stacks.values())]
+                )
         return lines
 
     def markdown(self, blank: str = "") -> str:
@@ -102,10 +129,41 @@ class Table:
         return "".join(markup) + "</table>"
 
 
+def columns_and_rows(lines: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], tuple[Row, ...]]:
+    """From a header line and the lines below it. Columns with one name are one column."""
+    header = lines[0][1:]
+    columns = _distinct(header)
+    rows = []
+    for line in lines[1:]:
+        name = line[0] if line else ""
+        cells = [(name, column, value) for column, value in zip(header, line[1:], strict=False) if value]
+        if name or cells:
+            rows.append((name, tuple(cells) if len(columns) == len(header) else _distinct(cells)))
+    if "" in columns and not any(cell[1] == "" for _, cells in rows for cell in cells):
+        columns = tuple(column for column in columns if column)
+    return columns, tuple(rows)
+
+
+def _numbered(cells: Iterable[Cell], copies: Counter[Cell]) -> Iterator[Cell]:
+    for cell in cells:
+        copies[cell] += 1
+        yield cell if copies[cell] == 1 else (f"{cell[0]} #{copies[cell]}", cell[1], cell[2])
+
+
 @lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """A table's name for pairing: without case or a trailing "table"."""
     return _TRAILING_TABLE.sub("", name.strip()).casefold()
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """For the tables of one text: the second with a name is "NAME (2)"."""
+    seen, distinct = Counter[str](), []
+    for name in names:
+        seen[name_key(name)] += 1
+        count = seen[name_key(name)]
+        distinct.append(name if count == 1 else f"{name} ({count})")
+    return distinct
 
 
 def _distinct(items: Iterable[T]) -> tuple[T, ...]:

@@ -6,7 +6,7 @@ from operator import is_
 
 from metrics.errors import require
 from metrics.matching import f_beta, precision_recall
-from metrics.memo import SWEEP_MEMO
+from metrics.reuse import Reuse
 from metrics.similarity import Array, ExactMatch, Similarity
 from metrics.table import Table
 
@@ -25,21 +25,21 @@ class Utility:
         """A row per hypothesis and a column per reference."""
         return self._mean_f(*precision_recall(hypotheses, references, self.similarity))
 
-    def expected(self, tables: Sequence[Table]) -> Array:
+    def expected(self, tables: Sequence[Table], reuse: Reuse | None = None) -> Array:
         """Each table's mean utility against all of them, itself included."""
-        return self._mean_f(*self._within(tables)).sum(axis=1) / len(tables)
+        return self._mean_f(*self._within(tables, reuse or Reuse())).sum(axis=1) / len(tables)
 
     def _mean_f(self, precision: Array, recall: Array) -> Array:
         total: Array = f_beta(precision, recall, self.beta).sum(axis=0)
         return total / len(precision)
 
-    def _within(self, tables: Sequence[Table]) -> tuple[Array, Array]:
+    def _within(self, tables: Sequence[Table], reuse: Reuse) -> tuple[Array, Array]:
         """Precision and recall do not depend on beta, and a smaller pool is a corner of a larger one."""
         n = len(tables)
         key = self.similarity.signature, id(next((table for table in tables if table.rows), None))
-        known = SWEEP_MEMO.get(key)
+        known = reuse.get(key)
         if known and len(known[0]) >= n and all(map(is_, tables, known[0])):
             return known[1][:, :n, :n], known[2][:, :n, :n]
         precision, recall = precision_recall(tables, tables, self.similarity)
-        SWEEP_MEMO.put(key, (tables, precision, recall), 2 * precision.nbytes)
+        reuse.put(key, (tables, precision, recall), 2 * precision.nbytes)
         return precision, recall

@@ -13,6 +13,10 @@ PLANNED = "planned"
 """The finish reason of a dry run's stand-in."""
 TOO_LONG = "too_long"
 FAILED_STEP = "failed_step"
+NO_LOGPROBS = (
+    "selector=map needs log-probabilities, and {source} none. Use selector=mbr, selector=consensus, "
+    "or the most frequent table: selector=majority selector.whole_table=true"
+)
 
 _FAILURES: dict[str, Failure] = {
     "length": "cut_off",

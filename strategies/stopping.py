@@ -1,12 +1,14 @@
 """Adaptive sampling: stop once more samples are unlikely to change the table."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
 
 from metrics.errors import require
-from strategies.selectors.base import Pool
+from strategies.evidence.grounding import Grounding
+from strategies.selectors.candidates import Candidates
+
+_GROWTH = 12
 
 
 @dataclass(frozen=True)
@@ -24,24 +26,27 @@ class Stopping:
         require(self.tolerance >= 0, "tolerance must not be negative")
 
     def sizes(self, cap: int) -> list[int]:
-        """The size of the pool after each round."""
-        return [*range(self.first, cap, self.step), cap]
+        """The size of the pool after each round. Each counts all votes, so large pools take larger steps."""
+        sizes, size = [], self.first
+        while size < cap:
+            sizes.append(size)
+            size += max(self.step, size // _GROWTH)
+        return [*sizes, cap]
 
-    def settled(self, pools: Sequence[Pool]) -> bool:
-        n = len(pools[0].tables) if pools else 0
+    def settled(self, candidates: Candidates, grounding: Grounding) -> bool:
+        n = len(candidates.samples)
         if 2 * n < self.first:  # too few were readable to tell
             return False
         upsets = cells = 0.0
-        for pool in pools:
-            slots: dict[tuple[str, str], list[int]] = {}
-            for cell, votes in pool.votes.items():
-                slots.setdefault(cell[:2], []).append(votes)
-            for rivals in slots.values():
-                leader, second = sorted([*rivals, max(0, n - sum(rivals))], reverse=True)[
-                    :2
-                ]  # "absent" runs too
+        for ballot in candidates.ballots(grounding):
+            for seat in ballot.seats:
+                filled = seat.voters.bit_count()
+                absent = n - filled
+                leader, second = sorted(
+                    [absent, *(option.votes for option in seat.options[:2])], reverse=True
+                )[:2]
                 upsets += _chance_of_upset(leader, second, n)
-                cells += sum(rivals) / n
+                cells += filled / n
         return upsets < self.tolerance * max(1, cells)
 
 

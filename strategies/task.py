@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from metrics.table import Kind, Table
+from strategies.tables.schema import Schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,6 +11,8 @@ class Example:
     id: int | str
     text: str
     gold: tuple[Table, ...] | None = None
+    error: str | None = None
+    """Why its text could not be had. It then fails alone."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Task:
     kind: Kind = "matrix"
     description: str = ""
     tally: Tally | None = None
+    schema: Schema | None = None
+    """The user's, if the tables follow one."""
 
 
 @dataclass(frozen=True)

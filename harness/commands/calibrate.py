@@ -5,15 +5,17 @@ from pathlib import Path
 
 import yaml
 
-from harness.console import plain
+from harness.console import note, plain
 from harness.runs.folder import CONFIG, SAMPLES, SCHEMA, Run
+from harness.saving import save_file
 from metrics.errors import InputError, require
 from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap, headline
 from strategies.generators.replay import Replay
-from strategies.selection import Candidates
+from strategies.reader import Reader
 from strategies.selectors.calibration.fitting import MIN_EXAMPLES, Labelled, fit
 from strategies.selectors.calibration.validation import cross_validate
+from strategies.task import Task
 
 _VALIDATED = 500
 
@@ -31,8 +33,8 @@ def main(arguments: list[str]) -> None:
     )
     examples = labelled_examples(run)
     calibration = fit(examples)
-    options.output.parent.mkdir(parents=True, exist_ok=True)
-    calibration.save(options.output)
+    for notice in save_file(options.output, calibration.save):
+        note(notice)
     print(f"Fitted on the labels of {len(examples):,} examples, with {calibration.samples:.3g} samples each.")
     _print_validation(examples[:_VALIDATED])
     print(plain(f"Use it on other examples with: selector=calibrated selector.path={options.output}"))
@@ -47,11 +49,14 @@ def labelled_examples(run: Run) -> list[Labelled]:
         missing=tuple("null" if marker is None else marker for marker in settings.get("missing", ())),
         schema=str(schema) if settings.get("schema") else None,
     )
-    recording, kind = replay.recording, config["dataset"].get("kind", "matrix")
+    recording, task = (
+        replay.recording,
+        Task(config["dataset"].get("kind", "matrix"), schema=replay.table_schema),
+    )
     examples = [
         Labelled(
             example.text,
-            Candidates.read(recording.samples(example.id, range(recording.count(example.id))), replay, kind),
+            Reader(replay, task).add(recording.samples(example.id, range(recording.count(example.id)))),
             example.gold,
         )
         for example in run.examples()

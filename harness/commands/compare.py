@@ -4,8 +4,9 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.console import console
-from harness.runs.folder import Run, find_runs
+from harness.console import console, note
+from harness.runs.folder import REPORT, SCORES, Run, find_runs
+from harness.saving import Staging
 from harness.views.report.comparison import Comparison, comparisons
 from harness.views.report.page import write_page
 from harness.views.report.tables import print_comparison, write_tables
@@ -26,7 +27,7 @@ def main(arguments: list[str]) -> None:
         require(found, f"{folder} holds no run: there is no scores.json in or below it")
         runs |= {run.folder.resolve(): run for run in found}
     require(
-        options.output.resolve() not in runs, f"--output {options.output} is a run's folder: choose another"
+        not (options.output / SCORES).exists(), f"--output {options.output} is a run's folder: choose another"
     )
     compare(list(runs.values()), options.output, options.baseline, options.seed)
 
@@ -35,11 +36,13 @@ def compare(
     runs: Sequence[Run], output: Path, baseline: str | None = None, seed: int = 0
 ) -> list[Comparison]:
     found = comparisons(runs, baseline, seed)
-    output.mkdir(parents=True, exist_ok=True)
-    write_tables(found, output)
-    write_page(found, output / "report.html")
+    with Staging(output) as staging:
+        write_tables(found, staging.path)
+        write_page(found, staging.path / REPORT)
+        for notice in staging.move_in():
+            note(notice)
     out = console()
     for comparison in found:
         print_comparison(comparison, out)
-    out.print(f"Report: {output / 'report.html'}", soft_wrap=True)
+    out.print(f"Report: {output / REPORT}", soft_wrap=True)
     return found

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -24,10 +25,11 @@ class Reported(Exception):
 def dispatch(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal without † or é must not fail the run
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it clears up as after Ctrl-C
     named = bool(arguments) and arguments[0] in COMMANDS
-    command = import_module(f"harness.commands.{arguments[0] if named else 'run'}")
+    name, rest = (arguments[0], arguments[1:]) if named else ("run", arguments)
     try:
-        with_short_errors(lambda: command.main(arguments[named:]))
+        with_short_errors(lambda: import_module(f"harness.commands.{name}").main(rest))
     except Reported as failure:
         return failure.code
     except KeyboardInterrupt:

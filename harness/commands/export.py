@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from harness.runs.folder import SAMPLES, Run
+from harness.saving import save_file
 from metrics.errors import require
 
 
@@ -15,7 +16,6 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     run = Run(options.run)
     require(not options.output.exists(), f"{options.output} exists already")
-    options.output.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(run.folder / SAMPLES, options.output)
+    save_file(options.output, lambda path: shutil.copyfile(run.folder / SAMPLES, path))
     state = "" if run.summary.complete else " of an incomplete run"
     print(f"Wrote {run.summary.counts['samples']:,} samples{state} to {options.output}")

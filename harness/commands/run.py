@@ -19,7 +19,7 @@ from harness.console import console, note
 from harness.loggers import Logger
 from harness.overrides import explained, quoted
 from harness.sweeps import Sweep
-from metrics.memo import SWEEP_MEMO
+from metrics.reuse import Reuse
 
 _SWEEP_MEMORY = 600_000_000
 
@@ -27,20 +27,25 @@ _SWEEP_MEMORY = 600_000_000
 def main(arguments: list[str]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come to us whole, and are shortened here
     sys.argv[1:] = [quoted(argument) for argument in arguments]
+    reuse = Reuse(_SWEEP_MEMORY)  # a launcher's workers each get a copy
+
+    def task(config: DictConfig) -> None:
+        job(config, reuse)
+
     try:
         with explained():
-            hydra.main("pkg://conf", "config", "1.3")(job)()
+            hydra.main("pkg://conf", "config", "1.3")(task)()
     except Reported:
         _compare_sweep()
         raise
     _compare_sweep()
 
 
-def job(config: DictConfig) -> None:
+def job(config: DictConfig, reuse: Reuse) -> None:
     """May run in another process. Hydra shows only a sweep's first error, so each is printed here."""
     folder = Path(HydraConfig.get().runtime.output_dir)
     try:
-        with_short_errors(lambda: _run(config, folder))
+        with_short_errors(lambda: _run(config, folder, reuse))
     except Reported as failure:
         if HydraConfig.get().mode == RunMode.RUN:
             sys.exit(failure.code)  # or Hydra would print the overrides, and a key typed into them
@@ -50,7 +55,7 @@ def job(config: DictConfig) -> None:
             folder.rmdir()  # only if nothing was written
 
 
-def _run(config: DictConfig, folder: Path) -> None:
+def _run(config: DictConfig, folder: Path, reuse: Reuse) -> None:
     hydra_config = HydraConfig.get()
     # Imported in steps, so that --help and a config error wait for no more than they need.
     from harness.config import build_experiment
@@ -64,11 +69,12 @@ def _run(config: DictConfig, folder: Path) -> None:
     sweep = None
     if hydra_config.mode == RunMode.MULTIRUN:
         sweep = Sweep.join(Path(hydra_config.runtime.cwd, hydra_config.sweep.dir))
-        SWEEP_MEMO.open(sweep.id, _SWEEP_MEMORY)
     if experiment.dry_run:
         return print_plan(plan_experiment(experiment), experiment.budget, console())
-    run = run_experiment(experiment, folder, sweep)
+    run, notices = run_experiment(experiment, folder, sweep, reuse if sweep else None)
     print_summary(run, console())
+    for notice in notices:
+        note(notice)
     experiment.logger.log_run(run)
     if not run.summary.complete:
         note(

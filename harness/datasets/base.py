@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from metrics.errors import InputError, require
-from metrics.table import Kind
+from metrics.table import Kind, Table
+from strategies.tables.schema import Schema
 from strategies.task import Example, Tally, Task
 
 
@@ -26,13 +27,15 @@ class Dataset:
     """Whether texts and cells may go to W&B."""
     skipped: list[str] = field(default_factory=list, init=False, repr=False)
     """Files that were passed over."""
+    schema: Schema | None = field(default=None, init=False, repr=False)
+    """The user's, which the run hands over."""
 
     def __post_init__(self) -> None:
         require(0 < self.fraction <= 1, "fraction must be above 0 and at most 1")
 
     @property
     def task(self) -> Task:
-        return Task(self.kind, self.description, self.tally)
+        return Task(self.kind, self.description, self.tally, self.schema)
 
     def read(self, split: str) -> Iterator[Example]:
         """The same examples on each call. They are streamed, so that memory stays flat."""
@@ -40,6 +43,12 @@ class Dataset:
 
     def has_split(self, split: str) -> bool:
         return split == self.split
+
+    def for_scoring(
+        self, predicted: Sequence[Table], gold: Sequence[Table]
+    ) -> tuple[Sequence[Table], Sequence[Table]]:
+        """Both sides as they are compared. A changed prediction has a cell for each in its `all_rows`."""
+        return predicted, gold
 
     def shots(self, count: int, seed: int) -> tuple[Example, ...]:
         """Seeded worked examples, none with the text of an example in the scored split."""

@@ -37,7 +37,7 @@ class LiveSum(Benchmark):
     def _example(self, record: Any, place: str) -> Example:
         require(isinstance(record, dict), f"{place} is not an object")
         for key in ("id", "table", self.text_key):
-            hint = " (dataset.text_key names the commentary's key)" * (key == self.text_key)
+            hint = " (dataset.text_key names the commentary's key)" if key == self.text_key else ""
             require(key in record, f"{place} has no {key!r}, only {', '.join(record)}{hint}")
         text, table = record[self.text_key], record["table"]
         text = "\n".join(map(str, text)) if isinstance(text, list) else text

@@ -13,20 +13,20 @@ from pathlib import Path
 from typing import Any
 
 from metrics.errors import InputError, require
-from strategies.text_files import read_lines, read_text, require_size
+from strategies.tables.values import Numeral
+from strategies.text_files import MAX_BYTES, read_lines, read_text, require_size
 
-Row = tuple[int, list[str]]
+SheetLine = tuple[int, list[str]]
 """The line or row number, and the cells."""
-MAX_TEXT = 10_000_000
 HEADER_WITHIN = 20
 """How many rows with content, such as a title, may stand above a header."""
 _MAX_UNZIPPED = 2_000_000_000
 _DELIMITERS = ",;\t|"
 
-csv.field_size_limit(MAX_TEXT)
+csv.field_size_limit(MAX_BYTES)
 
 
-def csv_rows(path: Path, is_header: Callable[[list[str]], bool] = lambda cells: True) -> Iterator[Row]:
+def csv_rows(path: Path, is_header: Callable[[list[str]], bool] = lambda cells: True) -> Iterator[SheetLine]:
     """The rows that have content. The separator is the one that makes the most of the header."""
     start = list(islice(read_lines(path), 5 * HEADER_WITHIN))
     declared = re.fullmatch(r'"?sep=(.)"?\n', start[0]) if start else None
@@ -50,7 +50,7 @@ def csv_rows(path: Path, is_header: Callable[[list[str]], bool] = lambda cells: 
         raise InputError(f"{path}, line {number}: {error}; check the quotation marks") from error
 
 
-def xlsx_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
+def xlsx_sheets(path: Path) -> Iterator[tuple[str, Iterator[SheetLine]]]:
     """Each visible sheet's name and its rows that have content."""
     import openpyxl
 
@@ -64,7 +64,7 @@ def xlsx_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     except Exception as error:
         raise InputError(f"{path} cannot be read as an XLSX workbook: {error}") from error
 
-    def rows(sheet: Any) -> Iterator[Row]:
+    def rows(sheet: Any) -> Iterator[SheetLine]:
         sheet.reset_dimensions()  # some programs write wrong ones, which would hide rows
         for number, row in enumerate(sheet.iter_rows(), 1):
             cells = list(map(_shown, row))
@@ -88,7 +88,7 @@ def _shown(cell: Any) -> str:
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, int | float):
         digits = format(Decimal(f"{value:.15g}"), "f")
-        return digits.zfill(len(cell.number_format)) if set(cell.number_format) == {"0"} else digits
+        return digits.zfill(len(cell.number_format)) if set(cell.number_format) == {"0"} else Numeral(digits)
     return "" if value is None else str(unescape(str(value))).replace("\r\n", "\n")
 
 

@@ -87,7 +87,7 @@ class WeightsAndBiases(Logger):
 
         def write(wandb: Any, target: Any) -> None:
             for number, comparison in enumerate(comparisons):
-                suffix, key = f" {number + 1}" * bool(number), comparison.headline
+                suffix, key = f" {number + 1}" if number else "", comparison.headline
                 shown = [_settings(row.run.summary, shares) for row in comparison.rows]
                 rows = [
                     [label, ", ".join(row.run.summary.marks), *row.results[key]]
@@ -223,7 +223,7 @@ def _example_table(wandb: Any, run: Run) -> Any:
             str(example.id),
             example.text,
             "\n\n".join(map(str, example.gold or ())),
-            "\n\n".join(str(record.table) for record in prediction.tables),
+            "\n\n".join(str(found.table) for found in prediction.tables),
             prediction.status,
             *map(prediction.scores.get, keys),
         ]

@@ -161,7 +161,9 @@ class HostedModel(Backend):
     @staticmethod
     def _droppable(complaint: str, sent: dict[str, Any], prompt: Prompt) -> set[str]:
         optional = {name for name, value in _DEFAULTS.items() if sent.get(name) == value}
-        optional |= sent.keys() & {"seed", "logprobs", "top_logprobs", "response_format" * (not prompt.json)}
+        optional |= sent.keys() & {"seed", "logprobs", "top_logprobs"}
+        if not prompt.json:
+            optional |= sent.keys() & {"response_format"}
         if re.search(r"['\"]messages['\"]\s*:", complaint):  # it echoes the request, and so names everything
             return set()
         named = {name for name in optional if re.search(rf"\b{name}\b", complaint, re.IGNORECASE)}

@@ -10,7 +10,6 @@ from harness.datasets.base import lot
 from harness.experiment import Experiment
 from harness.sampling.spool import Spool
 from metrics.errors import InputError, require
-from strategies.reading.grid import Grid
 from strategies.tables.schema import Schema
 from strategies.task import Example
 
@@ -25,14 +24,14 @@ class Survey:
 
 
 def survey(experiment: Experiment, spool: Spool[Example]) -> Survey:
-    dataset, recording, schema = experiment.dataset, experiment.recording, experiment.generator.table_schema
+    dataset, generator, schema = experiment.dataset, experiment.generator, experiment.task.schema
     digest, ids, left_out = hashlib.sha256(), [], set()
-    fitted_on = getattr(experiment.selector, "was_fitted_on", None)
+    fitted_on = experiment.traits.was_fitted_on
     unlabelled = set()
     for position, example in enumerate(dataset.read(dataset.split)):
         if schema and example.gold:
             example = _with_conformed_gold(example, schema)
-        digest.update(msgspec.json.encode(example))
+        digest.update(_as_hashed(example))
         ids.append(example.id)
         spool[position] = example
         if example.gold is None:
@@ -44,13 +43,9 @@ def survey(experiment: Experiment, spool: Spool[Example]) -> Survey:
         # Not the run's seed: replicates should differ in their samples, not in their examples.
         by_lot = sorted(positions, key=lambda position: lot(dataset.fraction_seed, ids[position]))
         positions = sorted(by_lot[: math.ceil(round(dataset.fraction * len(ids), 6))])
-    if recording:
-        if unknown := set(recording.ids).difference(map(str, ids)):
-            raise InputError(
-                f"generator.path has the id {min(unknown)}, but the dataset's {len(ids):,} examples do not"
-            )
-        positions = [position for position in positions if str(ids[position]) in recording.ids]
-    if getattr(experiment.selector, "skip_fitted", False):
+    generator.check(list(map(str, ids)), experiment.traits.needs_logprobs)
+    positions = [position for position in positions if generator.available(ids[position]) != 0]
+    if experiment.traits.skip_fitted:
         positions = [position for position in positions if position not in left_out]
     first, step = experiment.share
     positions = positions[: experiment.limit][first::step]
@@ -66,7 +61,24 @@ def survey(experiment: Experiment, spool: Spool[Example]) -> Survey:
 
 
 def _with_conformed_gold(example: Example, schema: Schema) -> Example:
-    """Gold gets the same written forms as predictions, so that 1,200 is right where gold says 1200."""
-    gold = schema.conform([Grid(table.name, table.lines()) for table in example.gold or ()])
-    require(gold is not None, f"the gold of example {example.id} has none of the schema's columns")
-    return replace(example, gold=gold)
+    gold = schema.conform_gold(example.gold or ())
+    if gold is None:
+        raise InputError(f"the gold of example {example.id} has none of the schema's columns")
+    return replace(example, gold=tuple(rows.table for rows in gold))
+
+
+def _as_hashed(example: Example) -> bytes:
+    """Spelt out, so that a new field does not part new runs from the stored ones on the same data."""
+    gold = example.gold and [
+        {
+            "name": t.name,
+            "rows": t.rows,
+            "columns": t.columns,
+            "cells": t.cells,
+            "kind": t.kind,
+            "corner": t.corner,
+        }
+        | ({"listed": t.listed} if t.listed else {})
+        for t in example.gold
+    ]
+    return msgspec.json.encode({"id": example.id, "text": example.text, "gold": gold})

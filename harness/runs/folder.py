@@ -41,7 +41,7 @@ class Run:
     def tables(self) -> dict[int | str, list[Table]]:
         """Each example's predicted tables, by id."""
         return {
-            prediction.id: [record.table for record in prediction.tables] for prediction in self.predictions()
+            prediction.id: [found.table for found in prediction.tables] for prediction in self.predictions()
         }
 
     def predictions(self) -> Iterator[Prediction]:
@@ -68,7 +68,7 @@ class Run:
 
         shown = "".join(
             f"<h4>{escape(str(prediction.id))}: {prediction.status}</h4>"
-            + "".join(record.table._repr_html_() for record in prediction.tables)
+            + "".join(found.table._repr_html_() for found in prediction.tables)
             for prediction in islice(self.predictions(), 5)
         )
         return f"<p>{escape(repr(self))}</p>{shown}"

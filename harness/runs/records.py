@@ -5,42 +5,11 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from harness.sampling.usage import Meter
-from metrics.table import Kind, Table
 from metrics.verdicts import Verdict
+from strategies.tables.findings import Finding, FoundTable
 
 FORMAT = 1
-Status = Literal["ok", "empty", "failed", "pending"]
-
-
-class CellRecord(Struct, omit_defaults=True, gc=False):
-    row: str
-    column: str
-    value: str
-    support: float
-    """The share of readable samples that have this cell."""
-    rivals: dict[str, float] = {}
-    probability: float | None = None
-    verdict: Verdict | None = None
-    risk: float | None = None
-    flags: tuple[str, ...] = ()
-    mention: tuple[int, int] | None = None
-    passage: tuple[int, int] | None = None
-
-
-class TableRecord(Struct, kw_only=True):
-    name: str
-    kind: Kind
-    corner: str
-    rows: tuple[str, ...]
-    columns: tuple[str, ...]
-    cells: list[CellRecord]
-    gold: int | None = None
-    """The position of the gold table that it was paired with."""
-
-    @property
-    def table(self) -> Table:
-        cells = tuple((cell.row, cell.column, cell.value) for cell in self.cells)
-        return Table(self.name, self.rows, self.columns, cells, self.kind, self.corner)
+Status = Literal["ok", "empty", "unsure", "failed", "pending"]
 
 
 class Missed(Struct, gc=False):
@@ -66,12 +35,14 @@ class Outcome(Struct, kw_only=True):
 
 
 class Prediction(Outcome, kw_only=True):
-    tables: list[TableRecord] = []
+    tables: list[FoundTable] = []
     samples: int = 0
     failures: dict[str, int] = {}
     missed: list[Missed] = []
-    disputed: list[tuple[str, CellRecord]] = []
-    """With `export`: by table name, the strongest value of each cell that was left empty despite support."""
+    disputed: list[tuple[str, Finding]] = []
+    """By table name, the strongest value of each cell that was left empty despite support."""
+    reason: str | None = None
+    """Why it is unsure, or which limit it passed."""
 
 
 class Summary(Struct, kw_only=True):

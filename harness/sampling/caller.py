@@ -65,7 +65,8 @@ class Caller:
             raise GaveUp from None
 
     def _pause(self, state: tenacity.RetryCallState) -> float:
-        asked = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
+        error = state.outcome and state.outcome.exception()
+        asked = error.retry_after if isinstance(error, Transient) else None
         if asked is None:
             return float(
                 min(_LONGEST_BACKOFF, 2 ** min(state.attempt_number - 1, 6)) * random.uniform(0.25, 1)
@@ -106,7 +107,7 @@ class Caller:
                 cost = backend.price(reply.prompt_tokens or 0, reply.tokens or 0) if known else None
                 spent = cost if cost is not None else hold.amount if hold else 0.0
             except (Transient, asyncio.CancelledError) as error:
-                if hold and getattr(error, "maybe_billed", True):
+                if hold and (not isinstance(error, Transient) or error.maybe_billed):
                     spent = hold.amount
                     purchasing.meter.unconfirmed_cost += spent
                 raise

@@ -26,3 +26,8 @@ class Purchasing:
         """Start no further call. Those in flight are paid for, so they may finish."""
         self.stop_reason = self.stop_reason or reason
         self.stopped.set()
+
+    def status(self) -> str:
+        meter = self.meter
+        retries = f"; {meter.retries:,} retries ({self.trouble[:100]})" if meter.retries else ""
+        return f"new: {meter.new}; reused: {meter.reused}{retries}"

@@ -13,8 +13,7 @@ from harness.sampling.caller import Caller, GaveUp
 from harness.sampling.purchasing import Purchasing
 from harness.sampling.store import RequestFile
 from harness.sampling.usage import Plan
-from strategies.model import PENDING, PLANNED, TOO_LONG, Prompt, Sample
-from strategies.selectors.ranking import NO_LOGPROBS
+from strategies.model import NO_LOGPROBS, PENDING, PLANNED, TOO_LONG, Prompt, Sample
 
 _PENDING = Sample("", tokens=0, finish_reason=PENDING, prompt_tokens=0, cost=0.0)
 _TOO_LONG = Sample("", tokens=0, finish_reason=TOO_LONG, prompt_tokens=0, cost=0.0)

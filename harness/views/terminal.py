@@ -27,25 +27,15 @@ def print_summary(run: Run, out: Console) -> None:
         out.print(_score_table(summary))
     for mark in summary.marks:
         out.print(_MARKS[mark], style="bold yellow")
-    counts, usage = summary.counts, summary.usage
-    examples = [f"{summary.examples:,} of {summary.dataset_size:,}"]
-    examples += [f"{summary.scored:,} scored"] * (0 < summary.scored < summary.examples)
-    examples += [f"{count:,} {status}" for status, count in summary.statuses.items() if status != "ok"]
-    examples += [f"{counts['too_long']:,} too long for the model"] * bool(counts["too_long"])
-    responses = [f"{counts['samples']:,} ({summary.mean_samples:.3g} per example)"]
-    responses += [
-        f"{counts[name]:,} {name.replace('_', ' ')}" for name in ("unreadable", "cut_off", "refused")
-    ]
-    responses += [f"{counts['pending']:,} still to buy"] * bool(counts["pending"])
-    skipped = ", ".join(summary.skipped[:5]) + ", ..." * (len(summary.skipped) > 5)
+    usage, skipped = summary.usage, summary.skipped
     lines = {
-        "Examples": ", ".join(examples),
-        "Responses": ", ".join(responses),
+        "Examples": _examples(summary),
+        "Responses": _responses(summary),
         "Agreement": summary.agreement is not None
         and f"{summary.agreement:.1f}% mean support of the selected cells",
-        "New": f"{usage.new}" + f", {usage.retries:,} retries" * bool(usage.retries),
+        "New": f"{usage.new}, {usage.retries:,} retries" if usage.retries else usage.new,
         "Reused": usage.reused,
-        "Skipped": skipped and f"{len(summary.skipped):,} files of other kinds: {skipped}",
+        "Skipped": skipped and f"{len(skipped):,} files of other kinds: {_some(skipped)}",
         "Signature": summary.signature,
         "Workbook": summary.settings.get("export") and run.folder / WORKBOOK,
         "Report": run.folder / REPORT,
@@ -56,13 +46,36 @@ def print_summary(run: Run, out: Console) -> None:
             out.print(plain(f"{title:<10} {value}"), soft_wrap=True)
 
 
+def _examples(summary: Summary) -> str:
+    parts = [f"{summary.examples:,} of {summary.dataset_size:,}"]
+    if 0 < summary.scored < summary.examples:
+        parts.append(f"{summary.scored:,} scored")
+    parts += [f"{count:,} {status}" for status, count in summary.statuses.items() if status != "ok"]
+    if too_long := summary.counts["too_long"]:
+        parts.append(f"{too_long:,} too long for the model")
+    return ", ".join(parts)
+
+
+def _responses(summary: Summary) -> str:
+    counts = summary.counts
+    parts = [f"{counts['samples']:,} ({summary.mean_samples:.3g} per example)"]
+    parts += [f"{counts[name]:,} {name.replace('_', ' ')}" for name in ("unreadable", "cut_off", "refused")]
+    if counts["pending"]:
+        parts.append(f"{counts['pending']:,} still to buy")
+    return ", ".join(parts)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names if len(names) <= 5 else [*names[:5], "..."])
+
+
 def _print_first_prediction(run: Run, out: Console) -> None:
     for prediction in islice(run.predictions(), 1):
-        for record in prediction.tables[:2]:
-            if len(record.cells) <= _PREVIEW_CELLS and len(record.columns) <= 6:
-                lines = [[plain(text) for text in line] for line in record.table.lines()]
-                header = lines.pop(0) if record.kind == "matrix" else ["", ""]
-                table = RichTable(record.name and plain(record.name), *header[1:], box=box.SIMPLE_HEAD)
+        for found in prediction.tables[:2]:
+            if len(found.cells) <= _PREVIEW_CELLS and len(found.columns) <= 6:
+                lines = [[plain(text) for text in line] for line in found.table.lines()]
+                header = lines.pop(0) if found.kind == "matrix" else ["", ""]
+                table = RichTable(plain(found.name), *header[1:], box=box.SIMPLE_HEAD)
                 for line in lines:
                     table.add_row(*line)
                 out.print(plain(f"Example {prediction.id}"), table)
@@ -72,7 +85,7 @@ def _score_table(summary: Summary) -> RichTable:
     """A row per score and a column per measure. The interval is that of the last F1 or accuracy."""
     rows: dict[str, dict[str, str]] = {}
     for key, value in summary.scores.items():
-        name, measure = key.rsplit("/", 1)
+        name, _, measure = key.rpartition("/")
         rows.setdefault(name, {})[measure] = f"{value:.2f}"
         if measure in ("f1", "accuracy"):
             rows[name]["95% interval"] = "{:.1f} to {:.1f}".format(*summary.intervals[key])
@@ -82,7 +95,9 @@ def _score_table(summary: Summary) -> RichTable:
         table.add_column(measure, justify="right")
     for name, row in rows.items():
         table.add_row(
-            plain(name), *(row.get(measure, "") for measure in measures), style="bold" * ("/cell/" in name)
+            plain(name),
+            *(row.get(measure, "") for measure in measures),
+            style="bold" if "/cell/" in name else None,
         )
     return table
 

@@ -2,13 +2,15 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from itertools import accumulate
+from operator import and_
 from typing import NamedTuple
 
-from metrics.table import Cell
+from metrics.table import Cell, Row
 from strategies.tables import values
 
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
+_TOKEN = re.compile(r"(\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<![A-Z]\.)\s+(?![a-z])|\n+|(?<=。)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE = re.compile(
@@ -48,32 +50,68 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(map(_normal, _TOKEN.findall(text)))
 
 
-class Grounding:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._words = tuple(map(_normal, _TOKEN.findall(text)))
-        self._positions: dict[str, list[int]] = {}
-        for position, word in enumerate(self._words):
-            self._positions.setdefault(word, []).append(position)
-        self._breaks = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
-        self._spans = [found.span() for found in _TOKEN.finditer(text)]
-        self._by_value: dict[str, list[tuple[int, int, int]]] = {}
-        self._by_row: dict[str, set[int]] = {}
-        self._by_column: dict[str, set[int]] = {}
+@lru_cache(maxsize=4096)
+def _row_words(row: str) -> tuple[str, ...]:
+    return tuple(word for word in words(row) if len(word) > 2) or words(row)
 
-    def find(self, cell: Cell) -> Mention | None:
-        """The mention of the value that fits the cell's row and column best."""
+
+@lru_cache(maxsize=4096)
+def _column_words(column: str) -> frozenset[str]:
+    stems = [word.removesuffix("s") for word in words(column) if len(word) > 3]
+    return frozenset(form for stem in stems for form in (stem, f"{stem}s"))
+
+
+class Grounding:
+    """One text's index. It is built when it is first needed, and grows no faster than the text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.has_lines = "\n" in text
+        self._by_value: dict[str, list[tuple[int, int]]] = {}
+        self._lines_by_value: dict[str, frozenset[int]] = {}
+        self._lines_by_row: dict[Row, frozenset[int]] = {}
+        self._sentences_by_word: dict[str, set[int]] = {}
+
+    def find(self, cell: Cell, line: int | None = None) -> Mention | None:
+        """The mention of the value that fits the cell's row and column best, first on the row's `line`."""
         row, column, value = cell
-        if value not in self._by_value:
-            self._by_value[value] = self._occurrences(value)
+        found = self._occurrences(value)
+        on_line = self._within(found, line) if found and line is not None else []
+        row_words, column_words = _row_words(row), _column_words(column or row)
         best, merit = None, -1
-        for first, last, sentence in self._by_value[value]:
-            near = self._near(column or row)
-            with_row, with_column = sentence in self._sentences(row), first in near or last in near
+        for first, last in on_line or found[:_MAX_MENTIONS]:
+            with_row = bool(on_line) or self._sentence_has(row_words, first)
+            with_column = not (
+                column_words.isdisjoint(self._words[max(0, first - _NEARBY) : first + _NEARBY + 1])
+                and (
+                    first == last
+                    or column_words.isdisjoint(self._words[max(0, last - _NEARBY) : last + _NEARBY + 1])
+                )
+            )
             if 2 * with_row + with_column > merit:
                 merit = 2 * with_row + with_column
                 best = first, last, with_row, with_column
-        return best and Mention(self._spans[best[0]][0], self._spans[best[1]][1], best[2], best[3])
+                if with_row and with_column:
+                    break
+        return best and Mention(self._starts[best[0]], self._ends[best[1]], best[2], best[3])
+
+    def states(self, value: str) -> bool:
+        return bool(self._occurrences(value))
+
+    def quotes(self, value: str) -> bool:
+        for first, last in self._occurrences(value)[:_MAX_MENTIONS]:
+            around = self.text[max(0, self._starts[first] - len(value)) : self._ends[last] + len(value)]
+            if value in around:
+                return True
+        return False
+
+    def lines_with(self, row: Row) -> frozenset[int]:
+        """The lines that hold all that the text states of the row; none if no one line does."""
+        if row not in self._lines_by_row:
+            name, cells = row
+            stated = sorted(filter(None, map(self._lines_of, (name, *(cell[2] for cell in cells)))), key=len)
+            self._lines_by_row[row] = reduce(and_, stated) if stated else frozenset()
+        return self._lines_by_row[row]
 
     def share_present(self, value: str) -> float:
         """The share of the value's words that are anywhere in the text."""
@@ -86,41 +124,86 @@ class Grounding:
         end = self._breaks[bisect_left(self._breaks, mention.end)]
         return max(start, mention.start - _MAX_PASSAGE), min(end, mention.end + _MAX_PASSAGE)
 
-    def _occurrences(self, value: str) -> list[tuple[int, int, int]]:
-        tokens = words(value)
-        starts = self._positions.get(tokens[0], []) if tokens else []
-        found = [(at, at + len(tokens) - 1) for at in starts if self._words[at : at + len(tokens)] == tokens]
-        if _ISO_DATE.fullmatch(value):
-            found += self._dates.get(value, [])
-        return [(first, last, self._sentence(first)) for first, last in found[:_MAX_MENTIONS]]
+    def _occurrences(self, value: str) -> list[tuple[int, int]]:
+        """The first and last token of each."""
+        if value not in self._by_value:
+            found, tokens = [], words(value)
+            if tokens and tokens[0] in self._positions:
+                places = [self._positions.get(token, ()) for token in tokens]
+                rarest = min(places, key=len)
+                shift, size = places.index(rarest), len(tokens)
+                starts = [at - shift for at in rarest]
+                found = [(at, at + size - 1) for at in starts if self._words[at : at + size] == tokens]
+            if len(value) == 10 and _ISO_DATE.fullmatch(value):
+                found = sorted({*found, *self._dates.get(value, ())})
+            self._by_value[value] = found
+        return self._by_value[value]
 
-    def _sentence(self, position: int) -> int:
-        return bisect_right(self._breaks, self._spans[position][0])
+    def _within(self, found: list[tuple[int, int]], line: int) -> list[tuple[int, int]]:
+        start, stop = (bisect_left(found, (token, 0)) for token in self._line_starts[line : line + 2])
+        return found[start : min(stop, start + _MAX_MENTIONS)]
 
-    def _sentences(self, row: str) -> set[int]:
-        if row not in self._by_row:
-            names = [word for word in words(row) if len(word) > 2] or words(row)
-            self._by_row[row] = {self._sentence(at) for word in names for at in self._positions.get(word, ())}
-        return self._by_row[row]
+    def _lines_of(self, value: str) -> frozenset[int]:
+        if value not in self._lines_by_value:
+            firsts = (first for first, _ in self._occurrences(value))
+            self._lines_by_value[value] = frozenset(bisect_right(self._line_starts, at) - 1 for at in firsts)
+        return self._lines_by_value[value]
 
-    def _near(self, column: str) -> set[int]:
-        if column not in self._by_column:
-            stems = {word.removesuffix("s") for word in words(column) if len(word) > 3}
-            places = [
-                at for stem in stems for form in (stem, f"{stem}s") for at in self._positions.get(form, ())
-            ]
-            self._by_column[column] = {at + shift for at in places for shift in range(-_NEARBY, _NEARBY + 1)}
-        return self._by_column[column]
+    def _sentence_has(self, wanted: tuple[str, ...], position: int) -> bool:
+        sentence = bisect_right(self._breaks, self._starts[position])
+        for word in wanted:
+            if word not in self._sentences_by_word:
+                places = self._positions.get(word, ())
+                self._sentences_by_word[word] = {
+                    bisect_right(self._breaks, self._starts[at]) for at in places
+                }
+            if sentence in self._sentences_by_word[word]:
+                return True
+        return False
+
+    @cached_property
+    def _pieces(self) -> list[str]:
+        """What stands before the first token, the first token, what stands after it, and so on."""
+        return _TOKEN.split(self.text)
+
+    @cached_property
+    def _words(self) -> tuple[str, ...]:
+        return tuple(map(_normal, self._pieces[1::2]))
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return list(accumulate(map(len, self._pieces)))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return self._offsets[:-1:2]
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return self._offsets[1::2]
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, word in enumerate(self._words):
+            positions.setdefault(word, []).append(position)
+        return positions
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [0, *(found.end() for found in _SENTENCE_END.finditer(self.text)), len(self.text)]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        """The first token of each line, and then the number of tokens."""
+        offsets = accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0)
+        return [bisect_left(self._starts, offset) for offset in offsets]
 
     @cached_property
     def _dates(self) -> dict[str, list[tuple[int, int]]]:
         dates: dict[str, list[tuple[int, int]]] = {}
-        for found in _DATE.finditer(self._text):
-            first, beyond = (bisect_left(self._spans, (offset, 0)) for offset in found.span())
+        for found in _DATE.finditer(self.text):
+            first, beyond = (bisect_left(self._starts, offset) for offset in found.span())
             for reading in {values.iso_date(found[0], "day_first"), values.iso_date(found[0], "month_first")}:
                 dates.setdefault(reading or "", []).append((first, beyond - 1))
         return dates
-
-
-grounding = lru_cache(maxsize=2)(Grounding)
-"""The tables of one example share their text's index."""

@@ -1,6 +1,6 @@
 """What every generator is."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -8,7 +8,8 @@ from typing import ClassVar
 from metrics.errors import require
 from metrics.table import Kind, Table
 from strategies.model import Model, Sample
-from strategies.reading import read_grids, read_tables
+from strategies.tables.responses import read_rows
+from strategies.tables.rows import Rows
 from strategies.tables.schema import Schema
 from strategies.task import Brief
 
@@ -21,7 +22,8 @@ class Generator:
     """How many worked examples the brief holds."""
     missing: tuple[str, ...] = ()
     """What marks an empty cell in a text table. Prompts ask for the first."""
-    uses_gold: ClassVar[bool] = False
+    uses_model: ClassVar[bool] = True
+    """False if its samples are there already, and it never calls `model`."""
 
     def __post_init__(self) -> None:
         require(0 <= self.shots <= 1000, "shots must be between 0 and 1000")
@@ -29,6 +31,18 @@ class Generator:
     async def __call__(self, brief: Brief, model: Model, indices: Sequence[int]) -> list[Sample]:
         """One sample for each index."""
         raise NotImplementedError
+
+    @property
+    def uses_gold(self) -> bool:
+        """Whether the samples come from seeing gold. Only then does the brief hold it."""
+        return False
+
+    def available(self, example_id: int | str) -> int | None:
+        """How many samples it can give for an example; None for any number. With 0, a run leaves it out."""
+        return None
+
+    def check(self, ids: Collection[str], needs_logprobs: bool) -> None:
+        """Raise InputError if it cannot serve a dataset with these ids, before the run starts."""
 
     @property
     def blank(self) -> str:
@@ -40,11 +54,9 @@ class Generator:
 
     @cached_property
     def table_schema(self) -> Schema | None:
-        """The user's schema, if the tables follow one."""
+        """The schema that its settings name, which becomes the task's."""
         return None
 
-    def read(self, response: str, kind: Kind) -> tuple[Table, ...] | None:
-        if self.table_schema is None:
-            return read_tables(response, kind, self.missing)
-        grids = read_grids(response, "matrix", self.missing)
-        return None if grids is None else self.table_schema.conform(grids)
+    def read(self, response: str, kind: Kind) -> Sequence[Rows | Table] | None:
+        """The tables in one of its responses, where no schema says what they are. None if unreadable."""
+        return read_rows(response, kind, self.missing)

@@ -7,8 +7,7 @@ from metrics.errors import require
 from metrics.table import Table
 from strategies.generators.single_call import SingleCall
 from strategies.model import Prompt
-from strategies.reading.grid import Grid
-from strategies.tables.schema import PLACEHOLDER, Schema
+from strategies.tables.schema import PLACEHOLDER, Schema, TableSchema
 from strategies.tables.schema_file import load_schema
 from strategies.task import Brief
 
@@ -42,15 +41,14 @@ class FixedSchema(SingleCall):
 
     def _as_rows(self, gold: Sequence[Table]) -> dict[str, Any]:
         """A worked example's answer."""
-        conformed = self.table_schema.conform([Grid(table.name, table.lines()) for table in gold]) or ()
-        lines = {table.name: table.lines()[1:] for table in conformed}
+        conformed = self.table_schema.conform_gold(gold) or ()
+        lines = {rows.name: rows.table.lines()[1:] for rows in conformed}
+
+        def row(table: TableSchema, line: list[str]) -> dict[str, str | None]:
+            values = line if table.key else line[1:]
+            return {field.name: value or None for field, value in zip(table.fields, values, strict=True)}
+
         return {
-            table.name: [
-                {
-                    field.name: value or None
-                    for field, value in zip(table.fields, line[not table.key :], strict=True)
-                }
-                for line in lines.get(table.name, [])
-            ]
+            table.name: [row(table, line) for line in lines.get(table.name, [])]
             for table in self.table_schema.tables
         }

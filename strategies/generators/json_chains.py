@@ -48,7 +48,9 @@ class SchemaTable(_JsonChain):
 class GoldSchema(_JsonChain):
     """Tables from the text and the reference's table and column names: an upper bound."""
 
-    uses_gold = True
+    @property
+    def uses_gold(self) -> bool:
+        return True
 
     async def __call__(self, brief: Brief, model: Model, indices: Sequence[int]) -> list[Sample]:
         gold = [table for table in brief.example.gold or () if not table.is_empty]

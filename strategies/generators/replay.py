@@ -11,7 +11,7 @@ import msgspec
 
 from metrics.errors import InputError, require
 from strategies.generators.base import Generator
-from strategies.model import Model, Sample
+from strategies.model import NO_LOGPROBS, Model, Sample
 from strategies.tables.schema import Schema
 from strategies.tables.schema_file import load_schema
 from strategies.task import Brief
@@ -43,6 +43,7 @@ class Replay(Generator):
     path: str
     schema: str | None = None
     """Check the tables against this schema, as `fixed_schema` does."""
+    uses_model = False
 
     @cached_property
     def table_schema(self) -> Schema | None:
@@ -51,6 +52,21 @@ class Replay(Generator):
     @cached_property
     def recording(self) -> "Recording":
         return Recording(Path(self.path))
+
+    @property
+    def uses_gold(self) -> bool:
+        return self.recording.used_gold
+
+    def available(self, example_id: int | str) -> int:
+        return self.recording.count(example_id)
+
+    def check(self, ids: Collection[str], needs_logprobs: bool) -> None:
+        if needs_logprobs:
+            require(self.recording.has_logprobs, NO_LOGPROBS.format(source="a line of generator.path has"))
+        if unknown := set(self.recording.ids).difference(ids):
+            raise InputError(
+                f"generator.path has the id {min(unknown)}, but the dataset's {len(ids):,} examples do not"
+            )
 
     async def __call__(self, brief: Brief, model: Model, indices: Sequence[int]) -> list[Sample]:
         return self.recording.samples(brief.example.id, indices)
@@ -81,7 +97,7 @@ class Recording:
         return self._offsets.keys()
 
     def count(self, example_id: int | str) -> int:
-        return len(self._offsets[str(example_id)])
+        return len(self._offsets.get(str(example_id), ()))
 
     def samples(self, example_id: int | str, indices: Sequence[int]) -> list[Sample]:
         offsets, samples = self._offsets[str(example_id)], []

@@ -1,11 +1,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from strategies.selectors.base import Pool, Selection
+import numpy as np
+
+from metrics.similarity import Array, Indices
+from strategies.selectors.base import Pool
 from strategies.selectors.calibration.calibration import Calibration, fingerprint
+from strategies.selectors.calibration.features import Contest
 from strategies.selectors.consensus import Consensus
-from strategies.selectors.line_up import line_up
 from strategies.selectors.maximizer import from_probabilities
+from strategies.tables.building import Selection, build, standing_lines
 
 
 class Calibrated:
@@ -25,15 +29,26 @@ class Calibrated:
         return fingerprint(text) in self._fitted_on
 
     def __call__(self, pool: Pool) -> Selection:
-        model = self.calibration.model_for(pool.model_table)
-        if model is None or not pool.votes:
+        model = self.calibration.model_for(pool.ballot.model.table)
+        if model is None or not any(table.cells for table in pool.tables):
             return self._unlabelled(pool)
-        ballot = line_up(pool.tables, model.spelling)
-        chances = model.probabilities(pool, ballot)
-        chosen = from_probabilities(chances, ballot.slots, model.unseen, self.beta).tolist()
-        probabilities = {ballot.cells[index]: float(chances[index]) for index in chosen}
-        table = replace(pool.build(probabilities, ballot.row_votes), name=model.name or pool.model_table.name)
-        return Selection(table, ballot.counts(), probabilities)
+        ballot = model.spelling.ballot(pool)
+        contest = Contest(ballot)
+        chances = model.probabilities(pool, contest)
+        leaders = _likeliest_of_each_seat(chances, contest.seats)
+        filled = np.minimum(np.bincount(contest.seats, chances), 1)
+        chosen = leaders[from_probabilities(chances[leaders], filled, model.unseen, self.beta)].tolist()
+        selection = build(ballot, dict(contest.options[index] for index in chosen), standing_lines(ballot))
+        return selection._replace(
+            rows=replace(selection.rows, name=model.name or selection.rows.name),
+            probabilities={contest.options[index][1]: float(chances[index]) for index in chosen},
+        )
+
+
+def _likeliest_of_each_seat(chances: Array, seats: Indices) -> Indices:
+    """`seats` is in ascending order."""
+    by_seat_then_chance = np.lexsort((-chances, seats))
+    return by_seat_then_chance[np.flatnonzero(np.diff(seats, prepend=-1))]
 
 
 def from_file(path: str, beta: float = 1.0, skip_fitted: bool = False) -> Calibrated:

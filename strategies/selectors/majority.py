@@ -1,8 +1,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from metrics.table import Cell, Table
+from metrics.table import Table
 from strategies.selectors.base import Pool
+from strategies.tables.ballot import Seat
+from strategies.tables.building import Selection, build
+from strategies.tables.merging import earliest
 
 
 @dataclass(frozen=True)
@@ -11,30 +14,19 @@ class Majority:
 
     whole_table: bool = False
 
-    def __call__(self, pool: Pool) -> Table:
+    def __call__(self, pool: Pool) -> Table | Selection:
         if self.whole_table:
-            contents = [tuple(map(frozenset, (t.rows, t.columns, t.cells))) for t in pool.tables]
+            counted = (table.counting_repeats() if table.listed else table for table in pool.tables)
+            contents = [tuple(map(frozenset, (t.rows, t.columns, t.cells))) for t in counted]
             return pool.tables[contents.index(Counter(contents).most_common(1)[0][0])]
-        slots = [{cell[:2] for cell in table.cells} for table in pool.tables]
-        filled = Counter(slot for sample in slots for slot in sample)
-        leaders: dict[tuple[str, ...], Cell] = {}
-        for cell, votes in pool.votes.items():
-            if votes > pool.votes[leaders.setdefault(cell[:2], cell)]:
-                leaders[cell[:2]] = cell
+        everyone = (1 << len(pool.rows)) - 1
 
-        def beats_absent(cell: Cell) -> bool:
-            margin = pool.votes[cell] - (len(slots) - filled[cell[:2]])
-            if margin:
-                return margin > 0
-            voters = zip(pool.tables, slots, strict=True)  # a tie goes to the earliest sample
-            return next(
-                cell[:2] in has for table, has in voters if cell[:2] not in has or cell in table.cells
-            )
+        def beats_absent(seat: Seat) -> bool:
+            leader, absent = seat.options[0], everyone & ~seat.voters
+            if leader.votes == absent.bit_count():
+                return earliest(leader.voters) < earliest(absent)
+            return leader.votes > absent.bit_count()
 
-        # A value that most samples give stays beside the leader: records may repeat an attribute.
-        cells = (
-            cell
-            for cell, votes in pool.votes.items()
-            if 2 * votes > len(slots) or (leaders[cell[:2]] == cell and beats_absent(cell))
-        )
-        return pool.build(cells, Counter(row for table in pool.tables for row in table.rows))
+        ballot = pool.ballot
+        listed = {line for line in ballot.lines if 2 * line.votes > len(pool.rows)}
+        return build(ballot, {seat: seat.options[0] for seat in ballot.seats if beats_absent(seat)}, listed)

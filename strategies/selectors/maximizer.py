@@ -1,71 +1,63 @@
-"""The set of cells with the highest expected F-beta, with at most one value per row and column.
+"""The set of cells with the highest expected F-beta.
 
 The General F-measure Maximizer (Dembczyński et al. 2011): once the answer's size k is fixed, expected F
-is a sum of one gain per cell, so the best answer of size k takes the k best slots' best cells.
+is a sum of one gain per cell, so the best answer of size k takes the k best cells. Up to 64 sizes are all
+tried. Of more, 64 are tried at a time, closing in on the best, so that C cells take O(C log C).
 """
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metrics.similarity import Array, Indices
 
-_BLOCK = 1 << 21
+_SIZES_AT_A_TIME = 64
+_STEP = 0.5  # of the quadrature, whose error is about exp(-π² / step)
 Gains = Callable[[Array], Array]
 """From some sizes, a row of gains for each, with a column per cell."""
 
 
-def from_samples(incidence: Array, trust: Array, slots: Indices, beta: float) -> Indices:
-    """The truth is one of the samples, in which each cell is right with probability `trust`."""
-    sizes = incidence.sum(axis=1)
-    weighted = incidence * trust * ((1 + beta**2) / len(sizes))
-    return _maximize(
-        lambda k: (1 / (beta**2 * sizes + k[:, None])) @ weighted, slots, float((sizes == 0).mean())
-    )
+def from_samples(sizes: Array, shares: Array, beta: float, empty: float, kept: NDArray[np.bool_]) -> Indices:
+    """The truth is one of the samples, and is empty with probability `empty`. The `kept` cells are taken.
 
-
-def from_probabilities(probabilities: Array, slots: Indices, unseen: float, beta: float) -> Indices:
-    """Slots are independent, and the truth has a Poisson number of further cells with mean `unseen`.
-
-    1/x is the integral of t^(x-1) over [0, 1], which turns the expectation over all truths into an
-    integral of a product over slots; Gauss-Legendre nodes evaluate it.
+    `shares[s, c]` is the probability that it has `sizes[s]` cells, and that cell c is among them and right.
     """
-    filled = np.minimum(np.bincount(slots, probabilities), 1)
-    t, weights = _nodes(int(24 + 4 * np.sqrt((1 + beta**2) * (len(filled) + unseen))))
-    u = t ** (beta**2)
-    factors = 1 - filled[:, None] * (1 - u)
-    everything = np.exp(np.log(factors).sum(axis=0) + unseen * (u - 1))
-    leaders = np.lexsort((-probabilities, slots))[np.unique(np.sort(slots), return_index=True)[1]]
-    per_node = (1 + beta**2) * probabilities[leaders, None] * (weights * u * everything) / factors
-    nothing = float(np.prod(1 - filled) * np.exp(-unseen))
-    return np.sort(
-        leaders[_maximize(lambda k: t ** (k[:, None] - 1) @ per_node.T, np.arange(len(filled)), nothing)]
-    )
+    return _maximize(lambda k: ((1 + beta**2) / (beta**2 * sizes + k[:, None])) @ shares, empty, kept)
 
 
-@lru_cache(maxsize=128)
-def _nodes(count: int) -> tuple[Array, Array]:
-    points, weights = np.polynomial.legendre.leggauss(count)
-    return (points + 1) / 2, weights / 2
+def from_probabilities(probabilities: Array, filled: Array, unseen: float, beta: float) -> Indices:
+    """Cells are independent: each has some value with probability `filled`, and ours with `probabilities`.
+
+    The truth also has a Poisson number of further cells, with mean `unseen`. 1/z is the integral of
+    exp(-zx) over x > 0, which turns the expectation over all truths into an integral of a product over
+    cells. The trapezoid rule on log x evaluates it.
+    """
+    largest = (1 + beta**2) * (len(filled) + unseen + 1)
+    x = np.exp(np.arange(np.log(1e-7 / largest), 3.5, _STEP))
+    u = np.exp(-(beta**2) * x)
+    factors = np.maximum(1 - filled[:, None] * (1 - u), 1e-300)
+    others = np.log(factors).sum(axis=0) + unseen * (u - 1) - np.log(factors)
+    per_node = (1 + beta**2) * probabilities[:, None] * (_STEP * x * u) * np.exp(others)
+    empty = float(np.prod(1 - filled) * np.exp(-unseen))
+    return _maximize(lambda k: np.exp(-k[:, None] * x) @ per_node.T, empty, np.zeros(len(filled), bool))
 
 
-def _maximize(gains: Gains, slots: Indices, empty_value: float) -> Indices:
-    order = np.argsort(slots, kind="stable")
-    starts = np.flatnonzero(np.diff(slots[order], prepend=-1))
-    values = [np.array([empty_value])]
-    step = max(1, _BLOCK // max(1, len(slots)))
-    for first in range(1, len(starts) + 1, step):
-        sizes = np.arange(first, min(first + step, len(starts) + 1))
-        best = -np.maximum.reduceat(gains(sizes.astype(float))[:, order], starts, axis=1)
-        best.sort(axis=1)
-        values.append(-best.cumsum(axis=1)[np.arange(len(sizes)), sizes - 1])
-    expected = np.concatenate(values)
-    size = int((expected >= expected.max() - 1e-12).argmax())
-    if not size:
-        return np.empty(0, dtype=np.intp)
-    ranked = np.argsort(
-        -gains(np.array([float(size)]))[0].round(12), kind="stable"
-    )  # ties go to the earliest
-    firsts = np.sort(np.unique(slots[ranked], return_index=True)[1])
-    return np.sort(ranked[firsts[:size]])
+def _maximize(gains: Gains, empty: float, kept: NDArray[np.bool_]) -> Indices:
+    fixed, free = kept.nonzero()[0], (~kept).nonzero()[0]
+    low, high = 0, len(free)
+    while high > low:
+        step = -(-(high - low) // _SIZES_AT_A_TIME)
+        extras = np.arange(low, high + step, step).clip(max=high)
+        rows = gains(np.maximum(extras + len(fixed), 1.0))
+        best_first = -np.sort(-rows[:, free], axis=1)
+        values = rows[:, fixed].sum(axis=1) + best_first.sum(
+            axis=1, where=np.arange(len(free)) < extras[:, None]
+        )
+        values[extras + len(fixed) == 0] = empty
+        best = int((values >= values.max() - 1e-12).argmax())
+        if step == 1:
+            ranked = np.argsort(-rows[best, free].round(12), kind="stable")  # ties go to the earliest
+            return np.sort(np.concatenate([fixed, free[ranked[: extras[best]]]]))
+        low, high = max(low, extras[best] - step), min(high, extras[best] + step)
+    return fixed

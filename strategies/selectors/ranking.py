@@ -8,12 +8,8 @@ from metrics.errors import require
 from metrics.similarity import Array
 from metrics.table import Table
 from metrics.utility import Utility
-from strategies.selectors.base import Pool, first_best
-
-NO_LOGPROBS = (
-    "selector=map needs log-probabilities, and {source} none. Use selector=mbr, selector=consensus, "
-    "or the most frequent table: selector=majority selector.whole_table=true"
-)
+from strategies.model import NO_LOGPROBS
+from strategies.selectors.base import TIE, Pool, first_best
 
 
 class Ranking:
@@ -21,7 +17,17 @@ class Ranking:
         raise NotImplementedError
 
     def __call__(self, pool: Pool) -> Table:
-        return pool.tables[first_best(self.merits(pool))]
+        merits = self.merits(pool)
+        best = pool.tables[first_best(merits)]
+        if not any(table.listed for table in pool.tables):
+            return best
+        # As sets, two copies of a row tie with three. The count that most of those samples give wins.
+        twins = [
+            table
+            for table, merit in zip(pool.tables, merits, strict=True)
+            if merit >= merits.max() - TIE and set(table.cells) == set(best.cells)
+        ]
+        return twins[first_best(Utility().expected([table.counting_repeats() for table in twins]))]
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class MinimumBayesRisk(Ranking):
     whole_output: bool = False
 
     def merits(self, pool: Pool) -> Array:
-        return self.utility.expected(pool.tables)
+        return self.utility.expected(pool.tables, pool.reuse)
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,16 @@
 """A user's schema: which tables and columns to fill, and how their values are checked."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from metrics.table import Table, name_key
 from strategies.reading.grid import Grid
 from strategies.tables import values
+from strategies.tables.rows import WHOLE_DOCUMENT, Rows
 from strategies.tables.values import DateOrder, DecimalMark, ValueType
 
-WHOLE_DOCUMENT = "(document)"
-"""The row header in a table without a key."""
 PLACEHOLDER = "..."
 """What the prompt shows in place of a value. A model that copies it has found none."""
 
@@ -56,8 +54,14 @@ class TableSchema:
     name: str
     columns: tuple[Column, ...]
     key: Column | None = None
-    """What names a row. Without one, a document has a single row."""
+    """What names a row."""
     description: str = ""
+    many_rows: bool = False
+    """Without this or a key, a document has a single row."""
+
+    @property
+    def has_one_row(self) -> bool:
+        return not (self.key or self.many_rows)
 
     @property
     def fields(self) -> tuple[Column, ...]:
@@ -72,25 +76,26 @@ class TableSchema:
             found[0] = 0
         return found
 
-    def conform(self, lines: Sequence[Sequence[str]]) -> Table:
+    def conform(self, grids: Sequence[Grid]) -> Rows:
         """The schema's columns with checked values. A value that does not fit stays as written."""
-        positions = self.positions(lines[0])
-        rows: list[list[str]] = []
+        body = [row for grid in grids for row in self._checked(grid.lines) if any(row)]
+        if self.has_one_row and len(grids) > 1 and body:
+            stacks = [set(stack) - {""} for stack in zip(*body, strict=True)]
+            if all(len(stack) < 2 for stack in stacks):  # its fields came in several parts
+                body = [[next(iter(stack), "") for stack in stacks]]
+        if not self.key:
+            body = [[WHOLE_DOCUMENT if self.has_one_row else "", *row] for row in body]
+        header = [self.key.name if self.key else "", *(column.name for column in self.columns)]
+        return Rows.matrix([header, *body], self.name)
+
+    def _checked(self, lines: Sequence[Sequence[str]]) -> Iterator[list[str]]:
+        positions, fields = self.positions(lines[0]), self.fields
         for line in lines[1:]:
-            texts = ["" if at is None or at >= len(line) else line[at] for at in positions]
-            texts = ["" if text == PLACEHOLDER else text for text in texts]
-            row = [
-                text and (field.canonical(text) or text)
-                for field, text in zip(self.fields, texts, strict=True)
+            texts = ("" if at is None or at >= len(line) else line[at] for at in positions)
+            yield [
+                "" if text in ("", PLACEHOLDER) else str(field.canonical(text) or text)
+                for field, text in zip(fields, texts, strict=True)
             ]
-            rows.append(row if self.key else [WHOLE_DOCUMENT, *row] if any(row) else [])
-        seen: Counter[str] = Counter()
-        body = []
-        for header, *row in filter(any, dict.fromkeys(map(tuple, rows))):
-            seen[header] += 1  # two rows with one key are two rows, not rival values
-            body.append([header if seen[header] == 1 else f"{header} ({seen[header]})", *row])
-        corner = self.key.name if self.key else ""
-        return Table.matrix([[corner, *(column.name for column in self.columns)], *body], self.name)
 
 
 @dataclass(frozen=True)
@@ -100,21 +105,26 @@ class Schema:
     def table(self, name: str) -> TableSchema | None:
         return next((t for t in self.tables if _loose(name_key(t.name)) == _loose(name_key(name))), None)
 
-    def conform(self, grids: Sequence[Grid]) -> tuple[Table, ...] | None:
+    def conform(self, grids: Sequence[Grid]) -> tuple[Rows, ...] | None:
         """The schema's tables out of what was written; None if that has nothing to do with them."""
-        found: dict[str, Table] = {}
-        for grid in grids:
-            if len(grid.lines) < 2:
-                continue
+        filled = [grid for grid in grids if len(grid.lines) > 1]
+        found: dict[str, list[Grid]] = {}
+        for grid in sorted(filled, key=lambda grid: self.table(grid.name) is None):
             header = {_loose(name) for name in grid.lines[0]}
-            shared = {t: len(header & {_loose(column.name) for column in t.columns}) for t in self.tables}
+            shared = {t: len(header & {_loose(field.name) for field in t.fields}) for t in self.tables}
             named = self.table(grid.name)
             table = named or max(shared, key=shared.__getitem__)
-            if shared[table] and (named or table.name not in found):
-                found[table.name] = table.conform(grid.lines)
-        if not found and any(len(grid.lines) > 1 for grid in grids):
+            # Another table that happens to share a column does not continue this one.
+            belongs = named or table.name not in found or shared[table] == len(header - {""})
+            if shared[table] and belongs:
+                found.setdefault(table.name, []).append(grid)
+        if filled and not found:
             return None
-        return tuple(found[table.name] for table in self.tables if table.name in found)
+        return tuple(table.conform(found[table.name]) for table in self.tables if table.name in found)
+
+    def conform_gold(self, gold: Sequence[Table]) -> tuple[Rows, ...] | None:
+        """Gold gets the same written forms as predictions, so that 1,200 is right where gold says 1200."""
+        return self.conform([Grid(table.name, table.lines()) for table in gold])
 
     def json_schema(self) -> dict[str, Any]:
         """For structured output. Values are strings, so that one that does not fit is not forced to."""
@@ -130,6 +140,6 @@ class Schema:
 
         def rows(table: TableSchema) -> dict[str, Any]:
             row = closed({field.name: {"type": ["string", "null"]} for field in table.fields})
-            return {"type": "array", "items": row} | ({} if table.key else {"maxItems": 1})
+            return {"type": "array", "items": row} | ({"maxItems": 1} if table.has_one_row else {})
 
         return closed({table.name: rows(table) for table in self.tables})

@@ -52,7 +52,11 @@ def save_schema(schema: Schema, path: Path) -> None:
         }
 
     def table(found: TableSchema) -> dict[str, Any]:
-        optional = {"key": found.key and found.key.name, "description": found.description}
+        optional = {
+            "key": found.key and found.key.name,
+            "rows": "many" if found.many_rows else None,
+            "description": found.description,
+        }
         return {k: v for k, v in optional.items() if v} | {
             "columns": {c.name: column(c) for c in found.fields}
         }
@@ -92,7 +96,7 @@ def _require_distinct(names: Collection[str], place: str) -> None:
 
 
 def _table(name: str, node: Any, conventions: dict[str, Any]) -> TableSchema:
-    table = _settings(node, {"key", "columns", "description"}, f"table {name}")
+    table = _settings(node, {"key", "rows", "columns", "description"}, f"table {name}")
     listed = table.get("columns")
     if isinstance(listed, list) and all(isinstance(column, str) for column in listed):
         _require_distinct(listed, f"table {name}")
@@ -107,7 +111,10 @@ def _table(name: str, node: Any, conventions: dict[str, Any]) -> TableSchema:
         key = key or Column(key_name)
     others = tuple(column for column in columns if column is not key)
     require(others, f"table {name} needs a column besides its key")
-    return TableSchema(name, others, key, _text(table, "description", f"table {name}"))
+    rows = _text(table, "rows", f"table {name}").lower()
+    require(rows in ("", "one", "many"), f"table {name}: `rows` must be one or many")
+    require(not (key and rows == "one"), f"table {name}: a table with a key has many rows")
+    return TableSchema(name, others, key, _text(table, "description", f"table {name}"), rows == "many")
 
 
 def _text(settings: dict[str, Any], key: str, place: str) -> str:

@@ -15,8 +15,14 @@ _WORDED_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b
 _DATE_NOISE = re.compile(r"(?<=\d)(st|nd|rd|th)\b|\bof\b|[,.]|(?<=\bsep)t\b|^[a-z]{3,6}day\b")
 
 
+class Numeral(str):
+    """A number from a source that has only one way to write it: its decimal mark is a point."""
+
+
 def number(text: str, decimal: DecimalMark | None = None) -> str | None:
     """Digits with a point and no grouping. None for "007", "1,5" and, without a mark, "1.200"."""
+    if isinstance(text, Numeral):
+        decimal = "."
     mark = decimal or "."
     group = "[, '\u00a0\u202f]" if mark == "." else "[. '\u00a0\u202f]"
     whole = rf"0|[1-9]\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+"

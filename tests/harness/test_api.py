@@ -19,7 +19,7 @@ def test_extract_works_inside_a_running_loop_and_logs_nowhere(provider):
 
 def test_select_and_score_take_tables_or_responses():
     (choice,) = harness.select(["| | A |\n| x | 1 |", "No.", matrix(",A; x,2"), '[{"k": "x", "A": 2}]'])
-    assert choice.table.cells == (("x", "A", "2"),) and choice.support(("x", "A", "2")) == 2 / 3
+    assert choice.table.cells == (("x", "A", "2"),) and choice.support(("x", "A", "2")) == 2 / 4
     assert harness.score([choice.table, "No."], [matrix(",A; x,2")] * 2)["table/cell/em/f1"] == 50
     with pytest.raises(harness.InputError, match="1 predictions for 2"):
         harness.score([choice.table], [choice.table] * 2)

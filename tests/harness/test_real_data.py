@@ -4,6 +4,7 @@ import pytest
 
 import harness
 from benchmarks.pools import real
+from benchmarks.quality import gains_over_one_sample
 from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap
 from strategies.selectors.calibration.validation import cross_validate
@@ -78,6 +79,13 @@ def test_built_tables_beat_picked_ones_on_the_held_out_half(shared, name):
     for key in (key for key in found["first"] if key.endswith("cell/em/f1")):
         assert found["calibrated"][key].mean > found["first"][key].mean + 4
         assert found["calibrated"][key].mean > found["consensus"][key].mean > found["first"][key].mean
+
+
+@pytest.mark.parametrize(
+    ("name", "n"), [("entities", 2), ("entities", 3), ("entities", 8), ("e2e", 2), ("e2e", 4)]
+)
+def test_consensus_is_not_below_the_mean_of_its_samples(shared, name, n):
+    assert gains_over_one_sample(real(name), n, draws=5)["table"] > -0.3
 
 
 def test_the_summary_says_how_much_is_covered(shared):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import harness
-from tests.support.helpers import cli, command, documents, files_holding, write_line_dataset
+from tests.support.helpers import cli, command, documents, files_holding, heed_ctrl_c, write_line_dataset
 from tests.support.provider import FAULTS, Provider, error, ship_table
 
 PRICES = ["model.input_price=100", "model.output_price=1000", "model.max_tokens=50"]
@@ -110,7 +110,9 @@ def test_20_kills_cost_only_what_was_in_flight(provider):
 def test_ctrl_c_stops_promptly_and_keeps_what_arrived(provider):
     overrides = [*documents(20), *provider.overrides("store"), "model.concurrency=2", "n=2", "logger=none"]
     provider.intercept = lambda body, request: setattr(provider, "latency", 30 * (len(provider.requests) > 6))
-    with subprocess.Popen(command(*overrides), stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command(*overrides), stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    ) as process:
         while len(provider.requests) < 8 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)

@@ -24,7 +24,7 @@ def answer(body, seed):
         "Price": ["1,200", 1200][seed % 2],
         "Due": "3 March 2024",
         "Note": "=1+1",
-        "Size": seed or None,
+        "Size": seed if 0 < seed < 4 else None,
     }
     return json.dumps({"Items": [bolt, {"Item": "Nut", "Due": "01/02/2024", "Note": "None"}]})
 

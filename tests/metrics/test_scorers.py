@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from metrics.alignment import group_tables, pair_with_gold
+from metrics.alignment import pair_with_gold
 from metrics.counts import CountScorer
 from metrics.errors import InputError
 from metrics.scorers import F1Scorer
@@ -54,15 +54,10 @@ def test_drop_empty_leaves_out_headers_without_values():
     assert set(F1Scorer(["em"], drop_empty=True)([padded], [TEAM]).values()) == {100}
 
 
-def test_samples_tables_group_by_name_else_by_likeness():
-    renamed = matrix(",Total wins,Losses; Atlanta,46,12", "Clubs")
-    groups = group_tables([[TEAM, PLAYER], [renamed], [PLAYER]], "matrix")
-    assert groups == [(TEAM, renamed, Table()), (PLAYER, Table(), PLAYER)]
-
-
-def test_two_tables_of_one_sample_are_never_grouped():
-    home, away = matrix(",Wins; a,1", "Home"), matrix(",Wins; a,2", "Away")
-    assert len(group_tables([[home, away], [away]], "matrix")) == 2
+def test_two_tables_with_one_name_keep_their_own_scores_and_pair_by_their_cells():
+    one, other = matrix(",Wins; a,1"), matrix(",Wins; b,2")
+    scores = F1Scorer(["em"])([matrix(",Wins; b,2", "B"), matrix(",Wins; a,9", "A")], [one, other])
+    assert (scores["table/cell/em/f1"], scores["table (2)/cell/em/f1"]) == (0, 100)
 
 
 def test_counts_worked_out_by_hand():

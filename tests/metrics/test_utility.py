@@ -7,7 +7,7 @@ from benchmarks import baselines
 from metrics import matching
 from metrics.bert import BertScore
 from metrics.errors import InputError
-from metrics.memo import SWEEP_MEMO
+from metrics.reuse import Reuse
 from metrics.similarity import ChrF, ExactMatch
 from metrics.table import Table
 from metrics.utility import Utility
@@ -62,13 +62,10 @@ def test_a_sweep_reuses_a_larger_pool_only_for_its_own_start():
     rng = random.Random(2)
     pool = [matrix(",A; x,1"), *(random_table(rng) for _ in range(7))]
     trials = [(pool, 1), (pool[:4], 0.25), ([pool[0], *pool[4:]], 4), (pool, 2)]
-    SWEEP_MEMO.open("test", 10**6)
-    try:
-        for tables, beta in trials:
-            expected = baselines.per_pair_expected(tables, PLAIN[ChrF], beta)
-            np.testing.assert_allclose(Utility(ChrF(), beta).expected(tables), expected, atol=1e-9)
-    finally:
-        SWEEP_MEMO.open(None, 0)
+    reuse = Reuse(10**6)
+    for tables, beta in trials:
+        expected = baselines.per_pair_expected(tables, PLAIN[ChrF], beta)
+        np.testing.assert_allclose(Utility(ChrF(), beta).expected(tables, reuse), expected, atol=1e-9)
 
 
 def test_an_absurd_pool_is_refused():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from metrics.errors import InputError
 from strategies.evidence.grounding import Grounding
-from strategies.generators.fixed_schema import FixedSchema
+from strategies.tables.responses import read_by_schema
 from strategies.tables.schema import Column
 from strategies.tables.schema_file import load_schema, save_schema
 
@@ -91,9 +91,9 @@ def test_responses_are_conformed_to_the_schema():
         {"item": "Bolt", "price": 1.50},
     ]
     response = json.dumps({"items": items, "Invoice": [{"Due": None, "Paid": "no"}]})
-    invoice, items = FixedSchema(schema=schema_file(YAML)).read(response, "matrix")
+    invoice, items = (rows.table for rows in read_by_schema(response, load_schema(schema_file(YAML))))
     assert invoice.cells == (("(document)", "Paid", "false"),)
-    assert items.cells == (("Bolt", "Price", "1200"), ("Bolt", "No", "a few"), ("Bolt (2)", "Price", "1.5"))
+    assert items.lines()[1:] == [["Bolt", "1200", "a few", ""], ["Bolt", "1.5", "", ""]]
 
 
 @pytest.mark.parametrize(
@@ -101,8 +101,8 @@ def test_responses_are_conformed_to_the_schema():
     ['{"Total": 5}', '{"Invoice": {"Total": 5}}', '{"Invoice": [{"Total": "5"}]}', "| Total |\n|-|\n| 5 |"],
 )
 def test_a_table_of_one_value(response):
-    generator = FixedSchema(schema=schema_file("tables: {Invoice: {columns: {Total: number}}}"))
-    assert generator.read(response, "matrix")[0].cells == (("(document)", "Total", "5"),)
+    schema = load_schema(schema_file("tables: {Invoice: {columns: {Total: number}}}"))
+    assert read_by_schema(response, schema)[0].table.cells == (("(document)", "Total", "5"),)
 
 
 def test_a_json_schema_says_the_same_and_a_saved_schema_reads_back():
@@ -134,6 +134,7 @@ def test_a_json_schema_says_the_same_and_a_saved_schema_reads_back():
         (YAML.replace("key:", "kee:"), "unknown setting 'kee'"),
         (YAML.replace("No:", "Price:"), "line 10: 'Price' is repeated"),
         (YAML.replace("    key", "\tkey"), "line 7"),
+        (YAML.replace("key: Item", "rows: some"), "`rows` must be one or many"),
         ("", "needs `tables`"),
         ("format: 2\n" + YAML, "format 1 only"),
     ],

@@ -6,21 +6,30 @@ import numpy as np
 import pytest
 
 import harness
-from metrics.table import Table
 from metrics.utility import Utility
+from strategies.evidence.grounding import Grounding
 from strategies.model import Sample
+from strategies.selectors import maximizer
 from strategies.selectors.base import Pool
-from strategies.selectors.line_up import line_up
+from strategies.selectors.candidates import Candidates
+from strategies.selectors.consensus import Consensus
 from strategies.selectors.majority import Majority
 from strategies.selectors.maximizer import from_probabilities, from_samples
 from strategies.selectors.ranking import MaximumAPosteriori, MinimumBayesRisk, Oracle
 from strategies.stopping import Stopping
+from strategies.tables.ballot import Ballot
+from strategies.tables.rows import Rows
 from tests.support.helpers import matrix
 
 
 def pool(*texts, **more):
-    tables = [matrix(text) for text in texts]
-    return Pool(tables, [Sample("", logprob=-abs(1 - index)) for index in range(len(tables))], **more)
+    ballot = Ballot([Rows.of(matrix(text)) for text in texts], Grounding(""))
+    samples = [Sample("", logprob=-abs(1 - index)) for index in range(len(texts))]
+    return Pool(ballot, samples, ballot.text, **more)
+
+
+def majority(*texts):
+    return Majority()(pool(*texts)).rows.table
 
 
 def test_mbr_takes_the_most_typical_and_ties_go_to_the_earliest():
@@ -41,9 +50,9 @@ def test_map_and_oracle():
 
 
 def test_absent_votes_in_a_majority():
-    assert Majority()(pool(",A,B; x,1,5", ",A; x,2", ",A; x,2")) == matrix(",A; x,2")
-    assert Majority()(pool(",A,B; x,1,5", ",A; x,2")) == matrix(",A,B; x,1,5")
-    assert Majority()(pool(",A; x,2", ",A,B; x,1,5")) == matrix(",A; x,2")
+    assert majority(",A,B; x,1,5", ",A; x,2", ",A; x,2") == matrix(",A; x,2")
+    assert majority(",A,B; x,1,5", ",A; x,2") == matrix(",A,B; x,1,5")
+    assert majority(",A; x,2", ",A,B; x,1,5") == matrix(",A; x,2")
     assert Majority(whole_table=True)(pool(",A; x,1", ",A,B; x,2,3", ",B,A; x,3,2")) == matrix(",A,B; x,2,3")
 
 
@@ -85,12 +94,12 @@ def test_consensus_builds_a_table_that_no_sample_wrote():
 )
 def test_different_things_are_not_merged(texts):
     tables = [matrix(text) for text in texts]
-    assert set(line_up(tables).cells) == {cell for table in tables for cell in table.cells}
+    counted = {(seat.line.name, seat.column, option.value) for seat, option in pool(*texts).ballot.options()}
+    assert counted == {cell for table in tables for cell in table.cells}
 
 
-def answers(slots):
-    options = [[None, *np.flatnonzero(slots == slot)] for slot in np.unique(slots)]
-    return [{cell for cell in picked if cell is not None} for picked in product(*options)]
+def subsets(count):
+    return [set(np.flatnonzero(picked)) for picked in product([0, 1], repeat=count)]
 
 
 def f_beta(hits, answer, truth, beta):
@@ -101,48 +110,97 @@ def f_beta(hits, answer, truth, beta):
 def test_the_maximizer_equals_brute_force(beta):
     rng = np.random.default_rng(0)
     for _ in range(150):
-        slots = rng.integers(4, size=rng.integers(1, 8))
-        incidence = (rng.random((rng.integers(1, 6), len(slots))) < rng.random()).astype(float)
-        trust = rng.choice([1, 0.4], len(slots))
+        cells = rng.integers(1, 7)
+        incidence = (rng.random((rng.integers(1, 6), cells)) < rng.random()).astype(float)
+        trust, kept, sizes = rng.choice([1, 0.4], cells), rng.random(cells) < 0.2, incidence.sum(axis=1)
 
         def value(answer, incidence=incidence, trust=trust):
             return np.mean(
                 [f_beta((y * trust)[list(answer)].sum(), len(answer), y.sum(), beta) for y in incidence]
             )
 
-        chosen = set(from_samples(incidence, trust, slots, beta))
-        assert chosen in answers(slots)
-        assert value(chosen) == pytest.approx(max(map(value, answers(slots))), abs=1e-9)
+        chosen = set(from_samples(sizes, incidence * trust / len(sizes), beta, np.mean(sizes == 0), kept))
+        allowed = [answer for answer in subsets(cells) if answer >= set(np.flatnonzero(kept))]
+        assert chosen in allowed
+        assert value(chosen) == pytest.approx(max(map(value, allowed)), abs=1e-9)
+
+
+def test_closing_in_on_the_size_finds_the_best_of_many(monkeypatch):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        incidence = (rng.random((8, 700)) < rng.random(700)).astype(float)
+        arguments = incidence.sum(axis=1), incidence / 8, 1, 0, np.zeros(700, bool)
+        closed_in = from_samples(*arguments)
+        with monkeypatch.context() as patch:
+            patch.setattr(maximizer, "_SIZES_AT_A_TIME", 700)
+            assert list(closed_in) == list(from_samples(*arguments))
 
 
 @pytest.mark.parametrize("beta", [0.5, 1, 2])
 def test_the_maximizer_of_probabilities_equals_brute_force(beta):
     rng = np.random.default_rng(1)
     for _ in range(30):
-        slots = np.unique(rng.integers(3, size=rng.integers(1, 6)), return_inverse=True)[1]
-        p, unseen = rng.random(len(slots)) / np.bincount(slots)[slots], rng.choice([0, 0.8])
+        cells, unseen = rng.integers(1, 4), rng.choice([0, 0.8])
+        filled = rng.random(cells)
+        p = filled * rng.choice([1, 0.6], cells)
         worlds = []
-        for truth, extra in product(answers(slots), range(9)):
-            empty = [1 - p[slots == slot].sum() for slot in set(slots) - set(slots[list(truth)])]
-            chance = np.prod([*p[list(truth)], *empty]) * exp(-unseen) * unseen**extra / factorial(extra)
-            worlds.append((chance, truth, len(truth) + extra))
+        for states, extra in product(product(range(3), repeat=cells), range(9)):
+            chances = [(1 - filled[at], p[at], filled[at] - p[at])[state] for at, state in enumerate(states)]
+            chance = np.prod(chances) * exp(-unseen) * unseen**extra / factorial(extra)
+            ours = {at for at, state in enumerate(states) if state == 1}
+            worlds.append((chance, ours, np.count_nonzero(states) + extra))
 
         def value(answer, worlds=worlds):
             return sum(
-                chance * f_beta(len(answer & truth), len(answer), size, beta)
-                for chance, truth, size in worlds
+                chance * f_beta(len(answer & ours), len(answer), size, beta) for chance, ours, size in worlds
             )
 
-        chosen = set(from_probabilities(p, slots, unseen, beta))
-        assert value(chosen) == pytest.approx(max(map(value, answers(slots))), abs=1e-4)
+        chosen = set(from_probabilities(p, filled, unseen, beta))
+        assert value(chosen) == pytest.approx(max(map(value, subsets(cells))), abs=1e-4)
+
+
+def settled(*outputs):
+    return Stopping().settled(Candidates.of(outputs, "matrix"), Grounding(""))
 
 
 def test_sampling_stops_on_agreement_and_goes_on_in_doubt():
     rng = random.Random(0)
-    assert Stopping().settled([pool(*[",A,B; x,1,2"] * 6)])
-    assert not Stopping().settled([pool(*(f",A,B; x,{rng.randrange(9)},{index % 2}" for index in range(6)))])
-    assert not Stopping().settled([Pool([Table()], [Sample("")])])
-    assert Stopping().sizes(11) == [6, 8, 10, 11]
+    assert settled(*[[matrix(",A,B; x,1,2")]] * 6)
+    assert not settled(*([matrix(f",A,B; x,{rng.randrange(9)},{index % 2}")] for index in range(6)))
+    assert Stopping().sizes(11) == [6, 8, 10, 11] and sum(Stopping().sizes(4096)) < 15 * 4096
+
+
+def test_sampling_stops_when_all_find_nothing_but_not_when_few_are_readable():
+    assert settled(*[[]] * 6)
+    assert not settled([], *[None] * 5)
+
+
+def consensus(*texts, **settings):
+    return Consensus(**settings)(pool(*texts)).rows.table
+
+
+def test_the_discount_leaves_out_what_only_half_of_the_samples_give():
+    samples = [",A,B; x,1,2"] * 2 + [",A; x,1"] * 2
+    assert consensus(*samples, ",A,C; x,1,3", discount=0, beta=2).columns == ("A", "B")
+    assert consensus(*samples, discount=0, beta=1.1).columns == ("A", "B")
+    assert consensus(*samples, beta=1.1).columns == ("A",)
+
+
+def test_a_value_counts_less_when_its_voters_name_its_column_differently():
+    others = [",A; x,1"] * 3
+    alike = [",A,Points; x,1,9"] * 4
+    unlike = [f",A,{name}; x,1,9" for name in ("Points", "points", "POINTS", "Point")]
+    assert len(consensus(*alike, *others, beta=0.9).cells) == 2
+    assert consensus(*unlike, *others, beta=0.9).cells == (("x", "A", "1"),)
+    # Its square root, and not the whole share: three of six still do.
+    assert len(consensus(*alike[:2], *unlike, others[0], beta=0.9).cells) == 2
+
+
+def test_two_samples_follow_the_first_and_beta_still_steers():
+    samples = ",A,B,C; x,1,2,3", ",A,B,D; x,1,7,4"
+    assert consensus(*samples) == matrix(samples[0])
+    assert consensus(*samples, beta=0.25).cells == (("x", "A", "1"),)
+    assert set(consensus(*samples, beta=4).columns) == {"A", "B", "C", "D"}
 
 
 @pytest.mark.parametrize("selector", ["consensus", "majority"])

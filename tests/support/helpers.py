@@ -1,7 +1,11 @@
+import csv
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
+
+import openpyxl
 
 from metrics.table import Table
 
@@ -85,3 +89,46 @@ def write_livesum(folder):
         ]
         Path(folder, f"{split}.json").write_text(json.dumps(records))
     return folder
+
+
+def cases(name):
+    """The model-labelled examples in tests/cases, by name."""
+    lines = (ROOT / "tests" / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines()
+    return {case["name"]: case for case in map(json.loads, lines)}
+
+
+def recorded(answers, schema=None):
+    """The overrides that replay some responses, from each document's text and its responses."""
+    write_lines("documents.jsonl", ({"id": at, "text": text} for at, (text, _) in enumerate(answers)))
+    samples = (
+        {"id": at} | (sample if isinstance(sample, dict) else {"response": sample})
+        for at, (_, responses) in enumerate(answers)
+        for sample in responses
+    )
+    write_lines("responses.jsonl", samples)
+    overrides = [
+        "dataset=files",
+        "dataset.path=documents.jsonl",
+        "generator=replay",
+        "generator.path=responses.jsonl",
+    ]
+    if schema:
+        Path("columns.yaml").write_text(schema, "utf-8")
+        overrides.append("generator.schema=columns.yaml")
+    return overrides
+
+
+def csv_lines(run, table):
+    """An exported table's lines below the header."""
+    with (run.folder / "tables" / f"{table}.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))[1:]
+
+
+def sheet_rows(run, name):
+    header, *body = openpyxl.load_workbook(run.folder / "tables.xlsx")[name].iter_rows(values_only=True)
+    return [dict(zip(header, line, strict=True)) for line in body]
+
+
+def heed_ctrl_c():
+    """For a child process: one that is started in the background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -34,7 +34,9 @@ class Result(NamedTuple):
 
 
 @dataclass(eq=False)
-class Row:
+class Entrant:
+    """One run in a comparison."""
+
     run: Run
     label: str
     results: dict[str, Result]
@@ -47,8 +49,8 @@ class Row:
 
 @dataclass(eq=False)
 class Comparison:
-    rows: list[Row]
-    baseline: Row
+    rows: list[Entrant]
+    baseline: Entrant
     keys: list[str]
     headline: str
     notes: list[str]
@@ -68,7 +70,7 @@ class Comparison:
         means = [row.results[key].mean for row in fair if key in row.results]
         return (min if lower_is_better(key) else max)(means, default=None)
 
-    def is_best(self, row: Row, key: str) -> bool:
+    def is_best(self, row: Entrant, key: str) -> bool:
         summary, best = row.run.summary, self.best(key)
         fair = summary.complete and not summary.uses_gold and len(self.rows) > 1
         return fair and best is not None and key in row.results and abs(row.results[key].mean - best) < 1e-9
@@ -141,7 +143,7 @@ def _compare(members: list[_Scores], shared: set[str], chosen: list[Run], seed: 
             results[index][key] = result
     names = labels([run.summary.settings for run in runs])
     rows = [
-        Row(
+        Entrant(
             run=member.run,
             label=name if names.count(name) == 1 else f"{name} ({_place(member.run, runs)})",
             results=result,

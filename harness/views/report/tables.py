@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from harness.console import plain
 from harness.spreadsheet_text import guarded
-from harness.views.report.comparison import Comparison, Result, Row
+from harness.views.report.comparison import Comparison, Entrant, Result
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -39,14 +39,16 @@ class Entry(NamedTuple):
     bold: bool = False
 
 
-class Sheet(NamedTuple):
+class ScoreTable(NamedTuple):
     caption: str
     header: list[str]
     lines: list[list[Entry]]
 
 
-def row_name(comparison: Comparison, row: Row) -> str:
-    marks = ["baseline"] * (row is comparison.baseline and len(comparison.rows) > 1) + row.run.summary.marks
+def row_name(comparison: Comparison, row: Entrant) -> str:
+    marks = row.run.summary.marks
+    if row is comparison.baseline and len(comparison.rows) > 1:
+        marks = ["baseline", *marks]
     return row.label + (f" [{', '.join(marks)}]" if marks else "")
 
 
@@ -54,21 +56,21 @@ def score_text(result: Result | None) -> str:
     if result is None:
         return ""
     change = "" if result.change is None else f" ({result.change:+.2f})"
-    return f"{result.mean:.2f}{'†' * result.significant}{change}"
+    return f"{result.mean:.2f}{'†' if result.significant else ''}{change}"
 
 
-def _score_sheet(comparison: Comparison, caption: str, keys: Sequence[str]) -> Sheet:
+def _score_table(comparison: Comparison, caption: str, keys: Sequence[str]) -> ScoreTable:
     lines = [
         [Entry(row_name(comparison, row))]
         + [Entry(score_text(row.results.get(key)), comparison.is_best(row, key)) for key in keys]
         for row in comparison.rows
     ]
     names = [key.removeprefix(f"{caption}/").removesuffix("/f1").replace("/", " ") for key in keys]
-    return Sheet(f"{caption} F1".strip() if keys[0].endswith("/f1") else caption, ["run", *names], lines)
+    return ScoreTable(f"{caption} F1".strip() if keys[0].endswith("/f1") else caption, ["run", *names], lines)
 
 
-def _test_sheet(comparison: Comparison) -> Sheet:
-    def line(row: Row) -> list[Entry]:
+def _test_table(comparison: Comparison) -> ScoreTable:
+    def line(row: Entrant) -> list[Entry]:
         result = row.results[comparison.headline]
         texts = [f"{result.low:.2f} to {result.high:.2f}", "", "", ""]
         if result.p is not None:
@@ -81,19 +83,19 @@ def _test_sheet(comparison: Comparison) -> Sheet:
         return [Entry(row_name(comparison, row)), score, *map(Entry, texts)]
 
     lines = [line(row) for row in comparison.rows if comparison.headline in row.results]
-    return Sheet(
+    return ScoreTable(
         comparison.headline, ["run", "score", "95% interval", "of the change", "p", "p, Holm"], lines
     )
 
 
-def sheets(comparison: Comparison, cells_only: bool = False) -> list[Sheet]:
+def score_tables(comparison: Comparison, cells_only: bool = False) -> list[ScoreTable]:
     """One per gold table, as in TableMBR's table 1, then the tests of the headline score."""
     by_table: dict[str, list[str]] = {}
     for key in comparison.main_keys:
         table, *measure = key.rsplit("/", 3)
         if not cells_only or len(measure) < 3 or measure[0] == "cell":
             by_table.setdefault(table if len(measure) == 3 else "", []).append(key)
-    return [*(_score_sheet(comparison, *entry) for entry in by_table.items()), _test_sheet(comparison)]
+    return [*(_score_table(comparison, *entry) for entry in by_table.items()), _test_table(comparison)]
 
 
 def print_comparison(comparison: Comparison, out: "Console") -> None:
@@ -102,12 +104,12 @@ def print_comparison(comparison: Comparison, out: "Console") -> None:
     from rich.text import Text
 
     out.print(plain(f"\n{comparison.title}"), style="bold")
-    for sheet in sheets(comparison, cells_only=out.width < 150):
-        table = Table(title=Text(plain(sheet.caption)), title_justify="left", box=box.SIMPLE_HEAD)
-        for name in sheet.header:
+    for shown in score_tables(comparison, cells_only=out.width < 150):
+        table = Table(title=Text(plain(shown.caption)), title_justify="left", box=box.SIMPLE_HEAD)
+        for name in shown.header:
             table.add_column(Text(plain(name)), overflow="fold")
-        for line in sheet.lines:
-            table.add_row(*(Text(plain(entry.text), "bold" * entry.bold) for entry in line))
+        for line in shown.lines:
+            table.add_row(*(Text(plain(entry.text), "bold" if entry.bold else "") for entry in line))
         out.print(table)
     for text in [LEGEND, *comparison.notes]:
         out.print(plain(text))
@@ -118,10 +120,10 @@ def _markdown(comparison: Comparison) -> Iterator[str]:
         return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(plain(text).split()))
 
     yield f"## {escaped(comparison.title)}\n"
-    for sheet in sheets(comparison):
-        yield f"{escaped(sheet.caption)}\n\n| {' | '.join(map(escaped, sheet.header))} |"
-        yield "|---|" + "--:|" * (len(sheet.header) - 1)
-        for line in sheet.lines:
+    for shown in score_tables(comparison):
+        yield f"{escaped(shown.caption)}\n\n| {' | '.join(map(escaped, shown.header))} |"
+        yield "|---|" + "--:|" * (len(shown.header) - 1)
+        for line in shown.lines:
             yield f"| {' | '.join(f'**{escaped(e.text)}**' if e.bold else escaped(e.text) for e in line)} |"
         yield ""
     yield " ".join([LEGEND, *comparison.notes]) + "\n"
@@ -131,16 +133,16 @@ def _latex(comparison: Comparison) -> Iterator[str]:
     def escaped(text: str) -> str:
         return "".join(_LATEX.get(character, character) for character in " ".join(plain(text).split()))
 
-    for sheet in sheets(comparison):
+    for shown in score_tables(comparison):
         yield "\\begin{table*}\n\\centering\\small"
-        yield f"\\begin{{tabular}}{{l{'r' * (len(sheet.header) - 1)}}}\n\\hline"
-        yield " & ".join(map(escaped, sheet.header)) + " \\\\\n\\hline"
-        for line in sheet.lines:
+        yield f"\\begin{{tabular}}{{l{'r' * (len(shown.header) - 1)}}}\n\\hline"
+        yield " & ".join(map(escaped, shown.header)) + " \\\\\n\\hline"
+        for line in shown.lines:
             yield (
                 " & ".join(f"\\textbf{{{escaped(e.text)}}}" if e.bold else escaped(e.text) for e in line)
                 + " \\\\"
             )
-        caption = " ".join([f"{comparison.title}: {sheet.caption}.", LEGEND, *comparison.notes])
+        caption = " ".join([f"{comparison.title}: {shown.caption}.", LEGEND, *comparison.notes])
         yield f"\\hline\n\\end{{tabular}}\n\\caption{{{escaped(caption)}}}\n\\end{{table*}}\n"
 
 

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from harness.runs.records import CellRecord, Prediction, TableRecord
-from metrics.table import name_key
-from strategies.tables.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
+from harness.runs.records import Prediction
+from metrics.table import distinct_names, name_key
+from strategies.tables.findings import Finding, FoundTable
+from strategies.tables.schema import Column, Schema, TableSchema
 from strategies.tables.values import ValueType
 
 MAX_SHEETS = 100
@@ -16,9 +17,15 @@ AGREED = 0.3
 _TYPES: tuple[ValueType, ...] = ("integer", "number", "date", "boolean")
 
 
-def slot(cell: CellRecord, record: bool) -> tuple[str, str]:
+def titled(prediction: Prediction) -> list[tuple[str, FoundTable]]:
+    """Each table with the name of its sheet. Two tables of one document never share one."""
+    titles = distinct_names([table.name or "Table" for table in prediction.tables])
+    return list(zip(titles, prediction.tables, strict=True))
+
+
+def header_of(finding: Finding, table: FoundTable) -> str:
     """A record lies across one row, with its attributes as columns."""
-    return (WHOLE_DOCUMENT, cell.row) if record else (cell.row, cell.column)
+    return finding.row if table.kind == "record" else finding.column
 
 
 @dataclass
@@ -36,7 +43,7 @@ class _SeenTable:
     keys: Counter[str] = field(default_factory=Counter)
     columns: dict[str, _SeenColumn] = field(default_factory=dict)
 
-    def add(self, table: TableRecord) -> None:
+    def add(self, table: FoundTable) -> None:
         record = table.kind == "record"
         self.documents += 1
         if not record:
@@ -46,7 +53,7 @@ class _SeenTable:
         }.items():
             self.columns.setdefault(folded, _SeenColumn(name)).documents += 1
         for cell in table.cells:
-            column = self.columns[slot(cell, record)[1].casefold()]
+            column = self.columns[header_of(cell, table).casefold()]
             column.has_values = True
             column.types = tuple(kind for kind in column.types if Column("", kind).canonical(cell.value))
 
@@ -64,7 +71,7 @@ class _SeenTable:
             if self.keys
             else None
         )
-        return TableSchema(self.name or "Table", columns, key)
+        return TableSchema(self.name, columns, key)
 
 
 def observed_schemas(predictions: Iterable[Prediction]) -> tuple[Schema, Schema]:
@@ -73,8 +80,8 @@ def observed_schemas(predictions: Iterable[Prediction]) -> tuple[Schema, Schema]
     documents = 0
     for prediction in predictions:
         documents += bool(prediction.tables)
-        for table in prediction.tables:
-            seen.setdefault(name_key(table.name), _SeenTable(table.name)).add(table)
+        for title, table in titled(prediction):
+            seen.setdefault(name_key(title), _SeenTable(title)).add(table)
     common = sorted(seen.values(), key=lambda table: -table.documents)[:MAX_SHEETS]
     agreed = [table for table in common if table.documents >= AGREED * documents] or common[:1]
     schemas = [table.schema(AGREED) for table in agreed]

@@ -1,6 +1,7 @@
 """One sheet and one CSV file per table, across all documents."""
 
 import csv
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from datetime import date
@@ -8,13 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness.runs.records import CellRecord, Prediction
-from harness.runs.review import DOUBTFUL
-from harness.spreadsheet_text import guarded
-from harness.views.workbook.layout import slot
+from harness.runs.records import Prediction
+from harness.spreadsheet_text import OTHER_CELLS, guarded
+from harness.views.workbook.layout import header_of, titled
 from harness.views.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Sheet, Styled
 from metrics.table import name_key
-from strategies.tables.schema import WHOLE_DOCUMENT, Column, Schema, TableSchema
+from strategies.evidence.risk import DOUBTFUL
+from strategies.tables.findings import Finding, FoundTable
+from strategies.tables.rows import WHOLE_DOCUMENT
+from strategies.tables.schema import Column, Schema, TableSchema
 
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
 
@@ -33,9 +36,7 @@ def typed(text: str, column: Column) -> Any:
     return int(canonical) if canonical.lstrip("-").isdigit() else float(canonical.replace(",", "."))
 
 
-class _Output:
-    """A sheet and its CSV file."""
-
+class _SheetAndCsv:
     def __init__(
         self, book: Book, folder: Path, files: ExitStack, name: str, header: Sequence[str], notice: str
     ) -> None:
@@ -54,42 +55,48 @@ class _Output:
 class TableSheets(ExitStack):
     def __init__(self, book: Book, folder: Path, schema: Schema, notice: str) -> None:
         super().__init__()
-        self._open = partial(_Output, book, folder, self, notice=notice)
+        self._open = partial(_SheetAndCsv, book, folder, self, notice=notice)
         self._tables = {name_key(table.name): table for table in schema.tables}
         self._outputs = {
             table.name: self._open(table.name, ["id", *(field.name for field in table.fields)])
             for table in schema.tables
         }
-        self._rest: _Output | None = None
+        self._rest: _SheetAndCsv | None = None
 
     def add(self, prediction: Prediction) -> None:
-        document = str(prediction.id)
-        for record in prediction.tables:
-            table, across = self._tables.get(name_key(record.name)), record.kind == "record"
-            positions = _positions(table.columns if table else ())
-            stacks: dict[str, dict[int, list[CellRecord]]] = {
-                row: {} for row in ([WHOLE_DOCUMENT] if across else record.rows)
-            }
-            for cell in record.cells:
-                row, column = slot(cell, across)
-                if (position := positions.get(column, positions.get(column.casefold()))) is None:
-                    self._add_to_rest([document, record.name, row, column, cell.value])
+        for title, found in titled(prediction):
+            disputed = [finding for name, finding in prediction.disputed if name == found.name]
+            self._add_table(str(prediction.id), title, found, disputed)
+
+    def _add_table(self, document: str, title: str, found: FoundTable, disputed: list[Finding]) -> None:
+        table = self._tables.get(name_key(title))
+        positions = _positions(table.columns if table else ())
+
+        def column_of(finding: Finding) -> int | None:
+            header = header_of(finding, found)
+            return positions.get(header, positions.get(header.casefold()))
+
+        across = found.kind == "record"
+        rows = [(WHOLE_DOCUMENT, found.cells)] if across else zip(found.rows, found.by_row(), strict=True)
+        blanks: defaultdict[int | None, set[int | None]] = defaultdict(set)
+        for finding in disputed:
+            blanks[0 if across else finding.at].add(column_of(finding))
+        for at, (row, findings) in enumerate(rows):
+            stacks: dict[int, list[Finding]] = {}
+            for finding in findings:
+                if (position := column_of(finding)) is None:
+                    self._add_to_rest([document, title, row, header_of(finding, found), finding.value])
                 else:
-                    stacks[row].setdefault(position, []).append(cell)
-            slots = (slot(cell, across) for name, cell in prediction.disputed if name == record.name)
-            disputed = {(row, positions.get(column.casefold())) for row, column in slots}
-            for row, cells in stacks.items() if table else ():
-                assert table is not None
-                self._add_row(
-                    table, document, row, cells, {position for name, position in disputed if name == row}
-                )
+                    stacks.setdefault(position, []).append(finding)
+            if table:
+                self._add_row(table, document, row, stacks, blanks[at])
 
     def _add_row(
         self,
         table: TableSchema,
         document: str,
         row: str,
-        stacks: dict[int, list[CellRecord]],
+        stacks: dict[int, list[Finding]],
         disputed: set[int | None],
     ) -> None:
         for depth in range(max(map(len, stacks.values()), default=1)):
@@ -110,7 +117,7 @@ class TableSheets(ExitStack):
 
     def _add_to_rest(self, line: list[str]) -> None:
         """For what is past the limits on sheets and columns."""
-        self._rest = self._rest or self._open("Other cells", ["id", "table", "row", "column", "value"])
+        self._rest = self._rest or self._open(OTHER_CELLS, ["id", "table", "row", "column", "value"])
         self._rest.append(line, line)
 
 

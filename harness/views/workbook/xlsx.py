@@ -1,15 +1,19 @@
 """A streamed workbook in which text stays text and nothing is cut silently."""
 
+import errno
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.writer.excel import ExcelWriter
 
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767
@@ -47,11 +51,30 @@ class Names:
 
 
 class Book:
+    """Sheets wait in temporary files, which a failed write must close and remove too."""
+
     def __init__(self, names: Names) -> None:
         self.names, self.workbook = names, Workbook(write_only=True)
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
+        for sheet in self.workbook.worksheets if error else ():
+            # Left to the garbage collector, openpyxl's generators would each print a traceback.
+            for close in (
+                sheet._rows and sheet._rows.close,
+                sheet._writer and sheet._writer.close,
+                sheet._writer and sheet._writer.cleanup,
+            ):
+                with suppress(Exception):
+                    close()
+        if type(error).__name__ == "SerialisationError":  # lxml's word for a failed write
+            raise OSError(errno.EIO, f"the workbook could not be written ({error})") from error
+
     def save(self, path: Path) -> None:
-        self.workbook.save(path)
+        with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+            ExcelWriter(self.workbook, archive).save()
 
 
 class Sheet:
@@ -84,7 +107,9 @@ class Sheet:
         self._rows += 1
         # Not every program fits a row to its wrapped text.
         wrapped = (
-            pair for pair in zip(values, self._widths, strict=False) if getattr(pair[0], "wrap", False)
+            pair
+            for pair in zip(values, self._widths, strict=False)
+            if isinstance(pair[0], Styled) and pair[0].wrap
         )
         lines = [
             sum(len(line) // int(width) + 1 for line in cell.value.split("\n")) for cell, width in wrapped

@@ -11,9 +11,8 @@ from metrics.errors import InputError, require
 from metrics.similarity import Array
 from metrics.table import Kind, Table
 from strategies.selectors.base import Pool
-from strategies.selectors.calibration.features import History, all_features, pool_features
+from strategies.selectors.calibration.features import Contest, History, all_features, pool_features
 from strategies.selectors.calibration.spelling import Spelling
-from strategies.selectors.line_up import Ballot
 from strategies.text_files import read_text
 
 FORMAT = 1
@@ -33,15 +32,17 @@ class TableModel(msgspec.Struct):
     unseen: float
     """The mean number of gold cells that no sample had."""
 
-    def probabilities(self, pool: Pool, ballot: Ballot) -> Array:
-        features = all_features(pool_features(pool, ballot, self.models), self.history.features(ballot.cells))
+    def probabilities(self, pool: Pool, contest: Contest) -> Array:
+        features = all_features(
+            pool_features(pool, contest, self.models), self.history.features(contest.cells)
+        )
         require(
             features.shape[1] == len(self.weights),
             "selector.path: the calibration has the wrong number of weights",
         )
         chances = 1 / (1 + np.exp(-np.clip(features @ self.weights + self.bias, -30, 30)))
         # Rivals share one cell between them.
-        return np.asarray(chances / np.maximum(np.bincount(ballot.slots, chances), 1)[ballot.slots])
+        return np.asarray(chances / np.maximum(np.bincount(contest.seats, chances), 1)[contest.seats])
 
 
 class Calibration(msgspec.Struct):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec import Struct
 
-from strategies.selectors.line_up import name_of
+from strategies.tables.names import name_of
 
 Observation = tuple[str, Collection[str]]
 """What a model wrote, and what gold has in its place."""
@@ -86,7 +86,7 @@ def learn(
         rules = best
     rewritten = [(_rewritten(text, rules), gold) for text, gold in observations]
     hits = {name: sum(case(text) in gold for text, gold in rewritten) for name, case in _CASES.items()}
-    case = max(hits, key=lambda name: hits[name] + 1.5 * (name == general.case))
+    case = max(hits, key=lambda name: hits[name] + (1.5 if name == general.case else 0))
     return Convention(rules, case, _replacements(rewritten, _CASES[case], may_replace))
 
 

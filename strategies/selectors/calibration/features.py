@@ -1,6 +1,7 @@
 """What is known about a cell before its label is seen."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -8,11 +9,10 @@ from msgspec import Struct
 from metrics.numbering import numbered, numbering
 from metrics.similarity import Array
 from metrics.table import Cell
-from strategies.evidence.grounding import grounding
 from strategies.selectors.base import Pool
-from strategies.selectors.line_up import Ballot
+from strategies.tables.ballot import Ballot, Seat
 
-Tally = tuple[float, float]
+HitRate = tuple[float, float]
 """How many cells were right, and how many there were, each weighted by its support."""
 _PRIOR = 2.0  # cells' worth of the wider rate that a narrower one starts from
 
@@ -24,14 +24,14 @@ def header_of(cell: Cell) -> str:
 class History(Struct):
     """How cells have fared: all of them, by column, and by column and value."""
 
-    overall: Tally = (0.0, 0.0)
-    columns: dict[str, Tally] = {}
-    values: dict[str, dict[str, Tally]] = {}
+    overall: HitRate = (0.0, 0.0)
+    columns: dict[str, HitRate] = {}
+    values: dict[str, dict[str, HitRate]] = {}
 
     @classmethod
     def of(cls, outcomes: Iterable[tuple[Cell, float, bool]]) -> "History":
-        def plus(tally: Tally | None, weight: float, right: bool) -> Tally:
-            hits, total = tally or (0.0, 0.0)
+        def plus(so_far: HitRate | None, weight: float, right: bool) -> HitRate:
+            hits, total = so_far or (0.0, 0.0)
             return hits + weight * right, total + weight
 
         history = cls()
@@ -45,7 +45,7 @@ class History(Struct):
         return history
 
     def features(self, cells: Sequence[Cell]) -> Array:
-        nothing: Tally = (0.0, 0.0)
+        nothing: HitRate = (0.0, 0.0)
         headers = list(map(header_of, cells))
         column = np.array([self.columns.get(header, nothing) for header in headers]).reshape(-1, 2)
         value = np.array(
@@ -72,50 +72,63 @@ def _logit(rate: Array) -> Array:
     return np.log(rate / (1 - rate))
 
 
-def pool_features(pool: Pool, ballot: Ballot, models: Sequence[str]) -> Array:
-    """A row per feature and a column per cell: from the votes, the text and the models."""
-    cells, n = ballot.cells, len(pool.tables)
-    support = ballot.votes / n
-    slots = ballot.slots
-    leading = np.zeros(slots.max() + 1)
-    np.maximum.at(leading, slots, support)
-    shares = []
-    for axis in (0, 1):
-        ids = numbered((cell[axis] for cell in cells), numbering(), len(cells))
-        has = np.zeros((n, ids.max() + 1))
-        samples, members = ballot.incidence.nonzero()
-        has[samples, ids[members]] = 1
-        shares.append(has.mean(axis=0)[ids])
-    same_value = numbered(((cell[0] if cell[1] else "", cell[2]) for cell in cells), numbering(), len(cells))
-    index = grounding(pool.text)
-    stated, with_row, with_column = np.array(
-        [
-            (1, mention.with_row, mention.with_column) if (mention := index.find(cell)) else (0, 0, 0)
-            for cell in cells
+class Contest:
+    """A ballot's options as arrays, in the order of `Ballot.options`."""
+
+    def __init__(self, ballot: Ballot) -> None:
+        self.ballot, self.options = ballot, list(ballot.options())
+        self.cells: list[Cell] = [
+            (seat.line.name, seat.column, option.value) for seat, option in self.options
         ]
+        self.support = np.array([option.votes for _, option in self.options]) / len(ballot.samples)
+        self.seats = np.arange(len(ballot.seats)).repeat([len(seat.options) for seat in ballot.seats])
+
+
+def pool_features(pool: Pool, contest: Contest, models: Sequence[str]) -> Array:
+    """A row per feature and a column per option: from the votes, the text and the models."""
+    cells, support, seats = contest.cells, contest.support, contest.seats
+    leading = np.zeros(seats.max() + 1)
+    np.maximum.at(leading, seats, support)
+    same_value = numbered(((cell[0] if cell[1] else "", cell[2]) for cell in cells), numbering(), len(cells))
+    mentions = map(pool.grounding.find, cells)
+    stated, with_row, with_column = np.array(
+        [(1, mention.with_row, mention.with_column) if mention else (0, 0, 0) for mention in mentions]
     ).T
-    by_model = np.array([[sample.model == model for sample in pool.samples] for model in models], dtype=float)
-    by_model = by_model.reshape(len(models), n)
     return np.array(
         [
             support,
             np.log(support),
             support == 1,
-            leading[slots] - support,
-            np.bincount(slots, support)[slots] - support,
+            leading[seats] - support,
+            np.bincount(seats, support)[seats] - support,
             np.bincount(same_value, support)[same_value] - support,
-            *shares,
+            _share_filling(contest, lambda seat: seat.line),
+            _share_filling(contest, lambda seat: seat.column),
             stated,
             with_row,
             with_column,
             stated * support,
-            [index.share_present(cell[2]) for cell in cells],
+            [pool.grounding.share_present(cell[2]) for cell in cells],
             np.log([len(cell[2]) for cell in cells]),
             [cell[2].isdigit() for cell in cells],
-            np.full(len(cells), np.log(ballot.incidence.sum() / n)),
-            *(by_model @ ballot.incidence / np.maximum(by_model.sum(axis=1, keepdims=True), 1)),
+            np.full(len(cells), np.log(support.sum())),
+            *(_support_from(model, pool, contest) for model in models),
         ]
     )
+
+
+def _share_filling(contest: Contest, header: Callable[[Seat], Hashable]) -> Array:
+    """The share of the samples that have any value under each option's row, or column."""
+    ballot, voters = contest.ballot, defaultdict[Hashable, int](int)
+    for seat in ballot.seats:
+        voters[header(seat)] |= seat.voters
+    by_seat = np.array([voters[header(seat)].bit_count() for seat in ballot.seats])
+    return by_seat[contest.seats] / len(ballot.samples)
+
+
+def _support_from(model: str, pool: Pool, contest: Contest) -> list[float]:
+    own = sum(1 << at for at, sample in enumerate(pool.samples) if sample.model == model)
+    return [(option.voters & own).bit_count() / max(own.bit_count(), 1) for _, option in contest.options]
 
 
 def all_features(from_pool: Array, from_history: Array) -> Array:

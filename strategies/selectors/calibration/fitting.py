@@ -10,12 +10,12 @@ import numpy as np
 from metrics.errors import require
 from metrics.similarity import Array
 from metrics.table import Cell, Table
-from strategies.selection import Candidates
+from strategies.evidence.grounding import Grounding
 from strategies.selectors.base import Pool
 from strategies.selectors.calibration.calibration import FORMAT, Calibration, TableModel, fingerprint
-from strategies.selectors.calibration.features import History, all_features, pool_features
+from strategies.selectors.calibration.features import Contest, History, all_features, pool_features
 from strategies.selectors.calibration.spelling import Spelling, learn_spelling
-from strategies.selectors.line_up import Ballot, line_up
+from strategies.selectors.candidates import Candidates, gold_for
 
 MIN_EXAMPLES = 10
 _FOLDS = 5
@@ -31,10 +31,11 @@ class Labelled(NamedTuple):
 def fit(examples: Sequence[Labelled]) -> Calibration:
     by_table: defaultdict[str, list[tuple[Pool, Table]]] = defaultdict(list)
     for text, candidates, gold in examples:
-        for pool in candidates.pools(text, gold):
+        pools = candidates.pools(Grounding(text))
+        for pool, truth in zip(pools, gold_for(pools, gold), strict=True):
             # As in scoring, a table that gold leaves empty teaches nothing.
-            if pool.gold and pool.gold.cells and pool.votes:
-                by_table[pool.gold.name].append((pool, pool.gold))
+            if truth.cells and pool.votes:
+                by_table[truth.name].append((pool, truth))
     tables = [_fit_table(name, pools) for name, pools in by_table.items() if len(pools) >= MIN_EXAMPLES]
     require(
         tables,
@@ -42,7 +43,7 @@ def fit(examples: Sequence[Labelled]) -> Calibration:
     )
     return Calibration(
         FORMAT,
-        examples[0].candidates.kind,
+        examples[0].candidates.task.kind,
         tables,
         sorted({fingerprint(example.text) for example in examples}),
         fmean(len(example.candidates.samples) for example in examples),
@@ -59,12 +60,12 @@ def _fit_table(name: str, labelled: list[tuple[Pool, Table]]) -> TableModel:
             [pair for number, pair in enumerate(labelled) if number % _FOLDS != fold]
         )
         for pool, gold in labelled[fold::_FOLDS]:
-            ballot = line_up(pool.tables, spelling)
-            rows.append(all_features(pool_features(pool, ballot, models), history.features(ballot.cells)))
-            right += [hit for _, _, hit in _outcomes(ballot, gold)]
-            unseen.append(len(set(gold.cells).difference(ballot.cells)))
+            contest = Contest(spelling.ballot(pool))
+            rows.append(all_features(pool_features(pool, contest, models), history.features(contest.cells)))
+            right += [hit for _, _, hit in _outcomes(contest, gold)]
+            unseen.append(len(set(gold.cells).difference(contest.cells)))
     weights, bias = _regress(np.concatenate(rows), np.array(right))
-    names = Counter(pool.model_table.key for pool, _ in labelled)
+    names = Counter(pool.ballot.model.table.key for pool, _ in labelled)
     aliases = sorted(
         {Table(name).key} | {alias for alias, count in names.items() if count > 0.1 * len(labelled)}
     )
@@ -73,13 +74,13 @@ def _fit_table(name: str, labelled: list[tuple[Pool, Table]]) -> TableModel:
 
 def _learn_tables(labelled: Sequence[tuple[Pool, Table]]) -> tuple[Spelling, History]:
     spelling = learn_spelling(labelled)
-    outcomes = (_outcomes(line_up(pool.tables, spelling), gold) for pool, gold in labelled)
+    outcomes = (_outcomes(Contest(spelling.ballot(pool)), gold) for pool, gold in labelled)
     return spelling, History.of(outcome for found in outcomes for outcome in found)
 
 
-def _outcomes(ballot: Ballot, gold: Table) -> Iterator[tuple[Cell, float, bool]]:
-    supports = (ballot.votes / len(ballot.incidence)).tolist()
-    return zip(ballot.cells, supports, map(set(gold.cells).__contains__, ballot.cells), strict=True)
+def _outcomes(contest: Contest, gold: Table) -> Iterator[tuple[Cell, float, bool]]:
+    supports = contest.support.tolist()
+    return zip(contest.cells, supports, map(set(gold.cells).__contains__, contest.cells), strict=True)
 
 
 def _regress(features: Array, right: Array) -> tuple[list[float], float]:

@@ -1,16 +1,20 @@
 """The labels' spelling of one table's headers and values."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from msgspec import Struct, field
 
 from metrics.similarity import CHRF
-from metrics.table import Table
+from metrics.table import Row, Table
 from strategies.evidence.grounding import words
 from strategies.selectors.base import Pool
 from strategies.selectors.calibration.conventions import Convention, Observation, learn, same_numbers
-from strategies.selectors.line_up import name_of
+from strategies.tables.ballot import Ballot
+from strategies.tables.merging import voters_of
+from strategies.tables.names import name_of
+from strategies.tables.rows import Rows
 
 _ALIKE = 0.5  # chrF
 _REMEMBERED = 100_000
@@ -26,14 +30,41 @@ class Spelling(Struct, dict=True):
     def __post_init__(self) -> None:
         self.__dict__["known"] = {}
 
-    def row(self, name: str) -> str:
-        return self._apply(self.rows, name)
+    def ballot(self, pool: Pool) -> Ballot:
+        """The pool's votes, had the samples been spelt this way."""
+        return Ballot(self.respell(pool.rows), pool.grounding)
 
-    def column(self, name: str) -> str:
-        return self._apply(self.columns, name)
+    def respell(self, samples: Sequence[Rows]) -> list[Rows]:
+        names = self._renaming((rows.table.rows for rows in samples), self.rows)
+        columns = self._renaming((rows.columns for rows in samples), self.columns) | {"": ""}
+        cells = {}
+        for cell in {cell for rows in samples for cell in rows.table.cells}:
+            name, column = names[cell[0]], columns[cell[1]]
+            convention = self.values_under.get(column or name, self.values)
+            cells[cell] = name, column, self._apply(convention, cell[2])
 
-    def value(self, header: str, text: str) -> str:
-        return self._apply(self.values_under.get(header, self.values), text)
+        def respelt(row: Row) -> Row:
+            return names[row[0]], tuple(dict.fromkeys(map(cells.__getitem__, row[1])))
+
+        return [
+            replace(
+                rows,
+                columns=tuple(map(columns.__getitem__, rows.columns)),
+                rows=tuple(map(respelt, rows.rows)),
+            )
+            for rows in samples
+        ]
+
+    def _renaming(self, headers: Iterable[Sequence[str]], convention: Convention) -> dict[str, str]:
+        """A header keeps its name if a sample has the new one beside it."""
+        voters = voters_of(headers)
+        names = {name: name for name in voters}
+        for name in list(names):
+            new = self._apply(convention, name)
+            if not voters[name] & voters.get(new, 0):
+                names[name] = new
+                voters[new] = voters.get(new, 0) | voters[name]
+        return names
 
     def _apply(self, convention: Convention, text: str) -> str:
         known: dict[tuple[int, str], str] = self.__dict__["known"]
@@ -46,7 +77,7 @@ class Spelling(Struct, dict=True):
 
 def learn_spelling(labelled: Sequence[tuple[Pool, Table]]) -> Spelling:
     """Headers are matched to gold's through their values, and values through their headers."""
-    record = labelled[0][0].model_table.kind == "record"
+    record = labelled[0][1].kind == "record"
     if record:
         rows, columns = (
             learn([o for p, gold in labelled for o in _by_values(p, gold, 0, Convention())]),
@@ -107,10 +138,12 @@ def _by_values(pool: Pool, gold: Table, axis: int, rows: Convention) -> list[Obs
     """A header stands for the gold headers that have its values."""
     holders: defaultdict[tuple[str, frozenset[str]], set[str]] = defaultdict(set)
     for cell in gold.cells:
-        holders[cell[0] * axis, frozenset(words(cell[2]))].add(cell[axis])
+        holders[cell[0] if axis else "", frozenset(words(cell[2]))].add(cell[axis])
     found: defaultdict[str, set[str]] = defaultdict(set)
     for cell in pool.votes:
-        found[cell[axis]] |= holders.get((rows.apply(cell[0]) * axis, frozenset(words(cell[2]))), set())
+        found[cell[axis]] |= holders.get(
+            (rows.apply(cell[0]) if axis else "", frozenset(words(cell[2]))), set()
+        )
     names = gold.columns if axis else gold.rows
     observations: list[Observation] = []
     for header, golds in found.items():

@@ -10,13 +10,13 @@ import numpy as np
 from metrics.scorers import Scorer
 from metrics.statistics import ScoreSheet, calibration_error
 from metrics.table import Table
-from strategies.selection import choose
+from strategies.evidence.grounding import Grounding
 from strategies.selectors.base import Pool, Selector
 from strategies.selectors.calibrated import Calibrated
 from strategies.selectors.calibration.calibration import Calibration
 from strategies.selectors.calibration.fitting import Labelled, fit
+from strategies.selectors.choosing import choose
 from strategies.selectors.consensus import Consensus
-from strategies.selectors.line_up import line_up
 from strategies.selectors.ranking import First, MinimumBayesRisk
 
 
@@ -46,7 +46,7 @@ def cross_validate(
             "calibrated": Calibrated(calibration),
         }
         for text, candidates, gold in (example for example in examples if fold_of[example.text] == fold):
-            pools = candidates.pools(text)
+            pools = candidates.pools(Grounding(text))
             for name, selector in methods.items():
                 choices = choose(selector, pools)
                 sheets[name].add(scorer([choice.table for choice in choices], gold))
@@ -68,5 +68,5 @@ class _RespeltFirst:
     calibration: Calibration
 
     def __call__(self, pool: Pool) -> Table:
-        model = self.calibration.model_for(pool.model_table)
-        return pool.tables[0].with_cells(line_up(pool.tables[:1], model.spelling if model else None).cells)
+        model = self.calibration.model_for(pool.ballot.model.table)
+        return model.spelling.respell(pool.rows[:1])[0].table if model else pool.tables[0]

@@ -121,18 +121,21 @@ const VERDICTS = {
   invented_cell: ["extra", "+", "Not in gold"],
 };
 
+// A mark's row is a position or, for a cell that the table lacks, a name.
 function grid(name, kind, rows, columns, marks) {
-  const all = (known, at) => [...new Set([...known, ...marks.map((mark) => mark[at])])];
-  const across = kind === "record" ? [""] : all(columns, 1);
+  const across = kind === "record" ? [""] : [...new Set([...columns, ...marks.map((mark) => mark[1])])];
+  const names = [...rows];
+  const firstWithName = new Map(rows.map((row, at) => [row, at]).reverse());
   const bySlot = new Map();
   for (const [row, column, node] of marks) {
-    const slot = JSON.stringify([row, column]);
+    if (typeof row === "string" && !firstWithName.has(row)) firstWithName.set(row, names.push(row) - 1);
+    const slot = JSON.stringify([typeof row === "string" ? firstWithName.get(row) : row, column]);
     bySlot.set(slot, [...(bySlot.get(slot) ?? []), node]);
   }
-  const line = (row) =>
-    element("tr", {}, element("th", {}, row), across.map((column) => element("td", {}, bySlot.get(JSON.stringify([row, column])) ?? [])));
+  const line = (row, at) =>
+    element("tr", {}, element("th", {}, row), across.map((column) => element("td", {}, bySlot.get(JSON.stringify([at, column])) ?? [])));
   const header = kind === "matrix" && element("tr", {}, ["", ...across].map((column) => element("th", {}, column)));
-  return element("div", { className: "scroll" }, element("table", {}, element("caption", {}, name), header, all(rows, 0).map(line)));
+  return element("div", { className: "scroll" }, element("table", {}, element("caption", {}, name), header, names.map(line)));
 }
 
 class ExampleBrowser {
@@ -207,7 +210,7 @@ class ExampleBrowser {
     return element("span", { className: `cell ${style}`, tabIndex: 0, onclick: explain, onfocus: explain }, content);
   }
 
-  prediction({ status, failures, tables, missed }) {
+  prediction({ status, reason, failures, tables, missed }) {
     const missing = (gold) =>
       missed.filter((cell) => cell[0] === gold && cell[4].startsWith("missing")).map(([, row, column, value, , sampled]) =>
         [row, column, this.mark("missing", `− ${value}`, [`Missing: ${value}`, sampled ? "A sample had it" : "No sample had it"])]);
@@ -224,7 +227,7 @@ class ExampleBrowser {
           ...flags,
         ];
         const content = [`${sign}\u00a0${value}`.trim(), element("small", {}, percent(support))];
-        return [row, column, this.mark(style, content, sentences, passage, mention)];
+        return [r, column, this.mark(style, content, sentences, passage, mention)];
       });
       return grid(name, kind, rows, columns, [...marks, ...missing(gold)]);
     });
@@ -233,7 +236,7 @@ class ExampleBrowser {
       return !tables.some((found) => found[2] === at) && grid(`${table.name} (missing)`, table.kind, [], [], missing(at));
     });
     const trouble = Object.entries(failures).map(([failure, count]) => `${count} ${failure.replace("_", " ")}`);
-    const state = [status !== "ok" && status, ...trouble].filter(Boolean).join(", ");
+    const state = [status !== "ok" && status, reason, ...trouble].filter(Boolean).join(", ");
     return [state && element("p", { className: "quiet" }, state), ...grids, ...lacking];
   }
 }

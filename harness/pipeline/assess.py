@@ -1,0 +1,62 @@
+"""How far to trust each value, and the document as a whole. This makes its prediction."""
+
+from harness.pipeline.case import Case
+from harness.pipeline.job import Job
+from harness.pipeline.stage import Stage
+from harness.runs.records import Prediction, Status
+from strategies.evidence.risk import assess_table
+from strategies.model import PENDING
+from strategies.selectors.candidates import Candidates
+from strategies.tables.findings import FoundTable
+
+_ENOUGH = 0.25  # of the samples: to be believed when readable, or to raise doubt when cut off
+
+
+def assess(case: Case, job: Job) -> Case:
+    schema, candidates = job.experiment.task.schema, case.candidates
+    for choice in case.choices:
+        columns = schema.table(choice.found.name) if schema else None
+        assess_table(choice.found, choice.disputed, case.grounding, columns, candidates.drawn)
+    tables = [choice.found for choice in case.choices if not choice.table.is_empty]
+    supports = [finding.support for table in tables for finding in table.cells]
+    failures = {str(failure): count for failure, count in candidates.failures.items()}
+    if pending := sum(sample.finish_reason == PENDING for sample in case.samples):
+        failures["pending"] = pending
+    doubt = _doubt(candidates, tables)
+    case.prediction = Prediction(
+        id=case.example.id,
+        status=_status(case, bool(pending), bool(doubt), tables),
+        reason=case.error or doubt,
+        agreement=100 * sum(supports) / len(supports) if supports and candidates.drawn > 1 else None,
+        tables=tables,
+        samples=candidates.drawn,
+        failures=failures,
+        disputed=[(choice.found.name, finding) for choice in case.choices for finding in choice.disputed],
+    )
+    return case
+
+
+def _status(case: Case, pending: bool, in_doubt: bool, tables: list[FoundTable]) -> Status:
+    if pending:
+        return "pending"
+    if case.error or not case.candidates.samples:
+        return "failed"
+    if in_doubt:
+        return "unsure"
+    return "ok" if any(table.cells or table.kind == "matrix" for table in tables) else "empty"
+
+
+def _doubt(candidates: Candidates, tables: list[FoundTable]) -> str | None:
+    """The samples that could not vote may say more than those that could."""
+    readable, drawn = len(candidates.samples), candidates.drawn
+    if readable in (0, drawn):
+        return None
+    rows = sum(len(table.rows) for table in tables)
+    reached = [sum(len(table.rows) for table in output) for output in candidates.unfinished]
+    longer = [count for count in reached if count > rows]
+    if len(longer) >= _ENOUGH * drawn:
+        return f"{len(longer)} cut-off samples show up to {max(longer)} rows, and the answer has {rows}"
+    return f"only {readable} of {drawn} samples could be used" if readable < _ENOUGH * drawn else None
+
+
+ASSESS = Stage(assess)

@@ -1,0 +1,105 @@
+"""Add the views to a written run, and put it in its folder at no cost to what was there."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from harness.experiment import Experiment
+from harness.runs.folder import (
+    CONFIG,
+    CSV_FOLDER,
+    EXAMPLES,
+    PREDICTIONS,
+    REPORT,
+    SAMPLES,
+    SCHEMA,
+    SCORES,
+    WORKBOOK,
+    Run,
+)
+from harness.saving import Staging, remove_unchanged, require_writable
+from harness.views.report.comparison import comparisons
+from harness.views.report.page import write_page
+from metrics.errors import InputError, require
+from metrics.reuse import Reuse
+from strategies.tables.schema_file import load_schema, save_schema
+
+BESIDE = "incomplete"
+"""The folder, within an earlier run's, for a run that would cost it its tables."""
+
+
+def check_destination(folder: Path, experiment: Experiment) -> None:
+    """Before anything is bought. A run must not move the files that it reads."""
+    require_writable(folder)
+    if (folder / CSV_FOLDER).is_dir():
+        require_writable(folder / CSV_FOLDER)
+    written = {
+        (folder / name).resolve() for name in (WORKBOOK, CSV_FOLDER, PREDICTIONS, EXAMPLES, SAMPLES, CONFIG)
+    }
+    for key in ("dataset.path", "dataset.gold", "dataset.examples", "generator.path"):
+        if isinstance(value := experiment.settings.get(key), str):
+            path = Path(value).expanduser().resolve()
+            require(
+                written.isdisjoint((path, path.parent)),
+                f"this run would write over {key}={value}: use another run folder",
+            )
+
+
+def deliver(
+    staging: Staging, folder: Path, experiment: Experiment, reuse: Reuse, samples_digest: bytes
+) -> tuple[Run, list[str]]:
+    """Returns the run where it now is, and what the user must be told."""
+    run = Run(staging.path)
+    _write_views(run, experiment)
+    # Jobs of a sweep with the same samples hold one copy between them.
+    if twin := reuse.get(("samples", samples_digest)):
+        _link(twin, staging.path / SAMPLES)
+    below = BESIDE if _loses_tables(run, folder) else ""
+    outdated = {WORKBOOK, CSV_FOLDER, SCHEMA}
+    if not below and _holds_the_schema(folder, experiment):
+        (staging.path / SCHEMA).unlink()  # the user's own wording and comments stay
+        outdated.remove(SCHEMA)
+    notices = staging.move_in(below, SCORES, outdated)
+    if below:
+        notices.append(
+            f"This run lacks tables that {folder} has, so that stays as it was. It is in {folder / below}"
+        )
+    else:
+        remove_unchanged(folder / BESIDE)
+    reuse.put(("samples", samples_digest), folder / below / SAMPLES, 200)
+    return Run(folder / below), notices
+
+
+def _write_views(run: Run, experiment: Experiment) -> None:
+    if schema := experiment.task.schema:
+        save_schema(schema, run.folder / SCHEMA)
+    write_page(comparisons([run]), run.folder / REPORT)
+    if experiment.export:
+        from harness.views.workbook.export import export_tables
+
+        export_tables(run, schema)
+
+
+def _link(source: Path, target: Path) -> None:
+    with suppress(OSError):  # not every file system has links
+        os.link(source, target.with_suffix(".link"))
+        target.with_suffix(".link").replace(target)
+
+
+def _holds_the_schema(folder: Path, experiment: Experiment) -> bool:
+    try:
+        return experiment.task.schema is not None and load_schema(folder / SCHEMA) == experiment.task.schema
+    except InputError:
+        return False
+
+
+def _loses_tables(new: Run, folder: Path) -> bool:
+    """Whether a model that was out of reach, or of no use at all, left blank what an earlier run filled."""
+    answered = new.summary.examples > new.summary.statuses.get("failed", 0)
+    if new.summary.complete and answered:
+        return False
+    blank = {str(p.id) for p in new.predictions() if not p.tables and (p.status == "pending" or not answered)}
+    try:
+        return any(earlier.tables and str(earlier.id) in blank for earlier in Run(folder).predictions())
+    except (InputError, OSError):
+        return False

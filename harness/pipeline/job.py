@@ -1,0 +1,58 @@
+"""What the stages of one run share."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from harness.experiment import Experiment
+from harness.sampling.purchasing import Purchasing
+from harness.sampling.stored_model import StoredModels
+from metrics.reuse import Reuse
+from strategies.model import Model
+from strategies.reader import Reader
+from strategies.task import Example
+
+
+@dataclass(frozen=True)
+class Job:
+    experiment: Experiment
+    shots: tuple[Example, ...]
+    purchasing: Purchasing
+    reuse: Reuse
+    """Shared by a sweep's jobs. Results are keyed by the config, since an object may hide its settings."""
+
+    @cached_property
+    def model(self) -> Model:
+        """Behind the store and the budget. Any stage that is a coroutine may call it."""
+        return StoredModels(self.experiment.model.members, self.purchasing)
+
+    @cached_property
+    def workers(self) -> int:
+        """Twice the calls in flight, so that those waiting to retry leave no slot idle."""
+        return 2 * sum(member.concurrency for member in self.experiment.model.members)
+
+    def reader(self) -> Reader:
+        return Reader(self.experiment.generator, self.experiment.task, self.readings)
+
+    @cached_property
+    def readings(self) -> Reuse:
+        return self.reuse.within("readings", _text(self.experiment.config["generator"]), self.experiment.task)
+
+    @cached_property
+    def matches(self) -> Reuse:
+        return self.reuse.within("matches", _text(_without_beta(self.experiment.config["selector"])))
+
+    @cached_property
+    def scores(self) -> Reuse:
+        return self.reuse.within("scores", _text(self.experiment.config["scorer"]))
+
+
+def _text(settings: Any) -> str:
+    return json.dumps(settings, default=repr)
+
+
+def _without_beta(selector: dict[str, Any]) -> dict[str, Any]:
+    """A utility's beta changes no match between cells."""
+    utility = selector.get("utility")
+    return selector | {"utility": utility | {"beta": None}} if isinstance(utility, dict) else selector

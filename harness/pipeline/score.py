@@ -1,0 +1,102 @@
+"""Where a document has gold: its scores, and a verdict on each value."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from harness.experiment import Experiment
+from harness.pipeline.case import Case
+from harness.pipeline.job import Job
+from harness.pipeline.stage import Stage
+from harness.runs.records import Missed
+from metrics.alignment import empty_table, pair_with_gold
+from metrics.errors import InputError, LimitError
+from metrics.matching import strings
+from metrics.table import Cell, Table
+from metrics.verdicts import Verdict, judge
+
+_BYTES = 12_000  # of a cached marking
+
+
+class _Marking(NamedTuple):
+    scores: dict[str, float]
+    tables: list[tuple[int | None, dict[Cell, Verdict], dict[Cell, Verdict]]]
+    """For each gold table: the position of its predicted one, that one's verdicts, and what it lacks."""
+
+
+def score(case: Case, job: Job) -> Case:
+    experiment, example, prediction = job.experiment, case.example, case.prediction
+    if example.gold is None or (prediction.status == "pending" and not case.candidates.samples):
+        return case
+    selected = [choice.table for choice in case.choices if not choice.table.is_empty]
+    predicted, gold = map(tuple, experiment.dataset.for_scoring(selected, example.gold))
+    try:
+        # The jobs of a sweep often select the same tables.
+        marking = job.scores.fetch((predicted, gold), partial(_mark, predicted, gold, experiment), _BYTES)
+    except LimitError as error:
+        prediction.status, prediction.reason = "failed", f"it cannot be scored: {error}"
+        return case
+    except InputError as error:
+        raise InputError(f"example {example.id}: {error}") from error
+    prediction.scores = marking.scores
+    _note_verdicts(
+        case, marking, [new if new is not old else None for old, new in zip(selected, predicted, strict=True)]
+    )
+    return case
+
+
+def _mark(predicted: tuple[Table, ...], gold: tuple[Table, ...], experiment: Experiment) -> _Marking:
+    marking = _Marking(experiment.scorer(predicted, gold), [])
+    for reference, at in zip(
+        gold, pair_with_gold(predicted, gold, experiment.scorer_traits.align), strict=True
+    ):
+        marking.tables.append(
+            (at, *judge(empty_table(reference.kind) if at is None else predicted[at], reference))
+        )
+    return marking
+
+
+def _note_verdicts(case: Case, marking: _Marking, rewritten: Sequence[Table | None]) -> None:
+    """`rewritten` has each table that the dataset changed for comparing."""
+    prediction, errors = case.prediction, Counter[str]()
+    for number, (position, verdicts, missing) in enumerate(marking.tables):
+        errors.update(verdicts.values())
+        if position is not None:
+            found = prediction.tables[position]
+            found.gold = number
+            compared = rewritten[position]
+            cells = compared.cells if compared else [finding.cell for finding in found.cells]
+            for finding, cell in zip(found.cells, cells, strict=True):
+                finding.verdict = verdicts[cell]
+        sampled = _sampled(case, missing) if missing else ()
+        for cell, verdict in missing.items():
+            if verdict.startswith("missing"):
+                errors[verdict] += 1
+            errors["sampled" if cell in sampled else "never_sampled"] += 1
+            prediction.missed.append(Missed(number, *cell, verdict, cell in sampled))
+    for finding in (finding for table in prediction.tables if table.gold is None for finding in table.cells):
+        finding.verdict = "invented_cell"
+        errors[finding.verdict] += 1
+    prediction.errors = dict(errors)
+
+
+def _sampled(case: Case, cells: dict[Cell, Verdict]) -> set[Cell]:
+    """Those that some sample had, as written or once lined up."""
+    rows, found = {cell[0] for cell in cells}, set[Cell]()
+    for choice in case.choices:
+        for line in choice.selection.ballot.lines:
+            if not rows.isdisjoint(line.names):
+                found.update(cell for _, (_, written), _ in line.draft.written for cell in written)
+                found.update((line.name, seat.column, o.value) for seat in line.seats for o in seat.options)
+    return found
+
+
+def prepare(cases: Sequence[Case], job: Job) -> None:
+    scored = [case for case in cases if case.example.gold]
+    for similarity in job.experiment.scorer_traits.similarities:
+        gold = (table for case in scored for table in case.example.gold or ())
+        similarity.prepare(strings([*gold, *(choice.table for case in scored for choice in case.choices)]))
+
+
+SCORE = Stage(score, prepare)

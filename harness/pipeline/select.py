@@ -1,0 +1,28 @@
+"""One table from each pool, with a finding for each of its values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harness.pipeline.case import Case
+from harness.pipeline.job import Job
+from harness.pipeline.stage import Stage
+from metrics.matching import strings
+from strategies.selectors.candidates import gold_for
+from strategies.selectors.choosing import choose
+
+
+def select(case: Case, job: Job) -> Case:
+    experiment, pools = job.experiment, case.pools
+    gold = gold_for(pools, case.example.gold or ()) if experiment.traits.uses_gold else [None] * len(pools)
+    pools = [replace(pool, gold=truth, reuse=job.matches) for pool, truth in zip(pools, gold, strict=True)]
+    case.choices = choose(experiment.selector, pools, case.candidates.drawn, experiment.traits)
+    return case
+
+
+def prepare(cases: Sequence[Case], job: Job) -> None:
+    if utility := job.experiment.traits.utility:
+        tables = (table for case in cases for pool in case.pools for table in pool.tables)
+        utility.similarity.prepare(strings(tables))
+
+
+SELECT = Stage(select, prepare)

@@ -1,0 +1,88 @@
+"""A run's totals over its documents."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from importlib.metadata import version
+
+from harness.pipeline.case import Case
+from harness.pipeline.job import Job
+from harness.pipeline.survey import Survey
+from harness.runs.records import FORMAT, Summary
+from harness.sampling.usage import dollars
+from metrics.statistics import ScoreSheet, bootstrap
+
+_NAMED = 10  # examples, in the notes
+
+
+@dataclass
+class Totals:
+    sheet: ScoreSheet = field(default_factory=ScoreSheet)
+    counts: Counter[str] = field(default_factory=Counter)
+    statuses: Counter[str] = field(default_factory=Counter)
+    errors: Counter[str] = field(default_factory=Counter)
+    models: Counter[str] = field(default_factory=Counter)
+    agreements: list[float] = field(default_factory=list)
+    past_limits: list[str] = field(default_factory=list)
+
+    def add(self, case: Case) -> None:
+        prediction = case.prediction
+        if prediction.scores:
+            self.sheet.add(prediction.scores)
+        if prediction.agreement is not None:
+            self.agreements.append(prediction.agreement)
+        if prediction.status == "failed" and prediction.reason:
+            self.past_limits.append(f"Example {prediction.id} failed: {prediction.reason}")
+        self.counts["samples"] += prediction.samples
+        for failure, count in prediction.failures.items():
+            self.counts[failure] += 1 if failure == "too_long" else count  # that is counted in examples
+        self.statuses[prediction.status] += 1
+        self.errors.update(prediction.errors)
+        self.models.update([sample.model for sample in case.samples if sample.model])
+
+    def summary(self, job: Job, covered: Survey, seconds: dict[str, float], sweep: str | None) -> Summary:
+        experiment, purchasing = job.experiment, job.purchasing
+        estimates = bootstrap([self.sheet.columns()])[0]
+        size, pending, scorer = len(covered.positions), self.counts["pending"], experiment.scorer.signature
+        versions = ", ".join(f"{name} {version(name)}" for name in ("table-harness", "numpy"))
+        counted = "samples", "unreadable", "cut_off", "refused", "too_long", "pending"
+        return Summary(
+            format=FORMAT,
+            examples=size,
+            scores={key: estimate.mean for key, estimate in estimates.items()},
+            intervals={key: estimate.interval for key, estimate in estimates.items()},
+            signature=f"data {covered.data_hash} | {scorer} | {versions}",
+            data_hash=covered.data_hash,
+            scorer=scorer,
+            dataset_size=covered.dataset_size,
+            scored=len(self.sheet),
+            complete=not pending,
+            stop_reason=(purchasing.stop_reason or purchasing.trouble) if pending else None,
+            uses_gold=experiment.uses_gold,
+            uses_labels=experiment.traits.uses_labels,
+            uses_utility=experiment.traits.utility is not None,
+            public=experiment.dataset.public,
+            agreement=sum(self.agreements) / len(self.agreements) if self.agreements else None,
+            mean_samples=self.counts["samples"] / size,
+            counts={name: self.counts[name] for name in counted},
+            statuses=dict(self.statuses),
+            errors=dict(self.errors),
+            models=dict(self.models),
+            usage=purchasing.meter,
+            seconds=seconds,
+            notes=self._notes(job),
+            skipped=experiment.dataset.skipped,
+            sweep=sweep,
+            settings=experiment.settings,
+        )
+
+    def _notes(self, job: Job) -> list[str]:
+        purchasing = job.purchasing
+        notes = [note for member in job.experiment.model.members for note in member.notes]
+        if unconfirmed := purchasing.meter.unconfirmed_cost:
+            notes.append(f"Calls without a usable answer may have cost up to {dollars(unconfirmed)} more.")
+        if purchasing.stop_reason and not self.counts["pending"]:
+            notes.append(f"Stopped after the last sample: {purchasing.stop_reason}")
+        notes += self.past_limits[:_NAMED]
+        if more := self.past_limits[_NAMED:]:
+            notes.append(f"{len(more):,} more examples failed; predictions.jsonl has each one's reason.")
+        return notes

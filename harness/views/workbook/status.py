@@ -1,0 +1,98 @@
+"""A document's line in the Status sheet."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from harness.runs.records import Prediction
+from harness.views.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Styled
+from strategies.evidence.risk import DOUBTFUL
+from strategies.tables.rows import WHOLE_DOCUMENT
+from strategies.tables.schema import Schema
+
+STATUS_COLUMNS = {
+    "id": 28,
+    "status": 12,
+    "detail": 36,
+    "samples": 10,
+    "cells": 8,
+    "doubtful": 11,
+    "disputed": 40,
+    "not stated": 40,
+}
+_LISTED = 50
+_FAILURES = {
+    "cut_off": "cut off at model.max_tokens",
+    "refused": "refused",
+    "unreadable": "unreadable",
+    "pending": "still to buy",
+}
+_FILLS = {
+    "failed": DISPUTED_FILL,
+    "incomplete": DISPUTED_FILL,
+    "unsure": DISPUTED_FILL,
+    "disputed": DOUBTFUL_FILL,
+}
+_Place = tuple[str, str, int | None, str]
+"""Table, row name, row position and column."""
+
+
+def status_line(prediction: Prediction, schema: Schema | None) -> list[Any]:
+    cells = [finding for table in prediction.tables for finding in table.cells]
+    disputed = [(name, finding.row, finding.at, finding.column) for name, finding in prediction.disputed]
+    state = {"empty": "not stated", "pending": "incomplete"}.get(prediction.status, prediction.status)
+    if disputed and prediction.status in ("ok", "empty"):
+        state = "disputed"
+    return [
+        str(prediction.id),
+        Styled(state, _FILLS.get(state)),
+        Styled(_detail(prediction), wrap=True),
+        prediction.samples,
+        len(cells),
+        sum((finding.risk or 0) >= DOUBTFUL for finding in cells),
+        _listed(disputed, prediction),
+        _listed(list(_not_stated(prediction, schema, set(disputed))), prediction),
+    ]
+
+
+def _detail(prediction: Prediction) -> str:
+    reasons = [prediction.reason] if prediction.reason else []
+    for failure, count in prediction.failures.items():
+        reasons.append(
+            "the text is too long for the model" if failure == "too_long" else f"{count} {_FAILURES[failure]}"
+        )
+    return "; ".join(reasons) or ("" if prediction.samples else "the text is empty")
+
+
+def _not_stated(prediction: Prediction, schema: Schema | None, disputed: set[_Place]) -> Iterator[_Place]:
+    for table in prediction.tables:
+        filled = {(finding.at, finding.column) for finding in table.cells}
+        planned = schema.table(table.name) if schema else None
+        columns = [column.name for column in planned.columns] if planned else table.columns
+        for at, row in enumerate(table.rows):
+            for column in columns:
+                if (at, column) not in filled and (table.name, row, at, column) not in disputed:
+                    yield table.name, row, at, column
+    if schema and prediction.status in ("ok", "empty"):
+        present = {place[0] for place in disputed} | {table.name for table in prediction.tables}
+        yield from ((table.name, "", None, "") for table in schema.tables if table.name not in present)
+
+
+def _listed(places: list[_Place], prediction: Prediction) -> Styled:
+    uses = (
+        Counter((table.name, row) for table in prediction.tables for row in table.rows)
+        if places
+        else Counter()
+    )
+
+    def named(table: str, row: str, at: int | None, column: str) -> str:
+        parts = [table, "" if row == WHOLE_DOCUMENT else row, column]
+        if at is not None and (uses[table, row] > 1 or not row):
+            parts.insert(1, f"row {at + 1}")
+        return ": ".join(filter(None, parts))
+
+    lines = [named(*place) for place in islice(places, _LISTED)]
+    if len(places) > _LISTED:
+        lines.append(f"and {len(places) - _LISTED} more")
+    return Styled("\n".join(lines), wrap=True)

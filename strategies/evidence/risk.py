@@ -1,0 +1,91 @@
+"""Which values a person should check, and where the text states them."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from strategies.evidence.grounding import Grounding
+from strategies.tables.ballot import DISCOUNT
+from strategies.tables.findings import Finding, FoundTable
+from strategies.tables.order import own_lines
+from strategies.tables.rows import WHOLE_DOCUMENT
+from strategies.tables.schema import TableSchema
+
+DOUBTFUL = 0.3
+"""Values with at least this risk are shaded."""
+NOT_FOUND = "not found in the text"
+LEFT_EMPTY = "left empty: the samples disagree"
+LEFT_OUT = "its row was left out: the samples disagree"
+TOO_OFTEN = "the text has this row fewer times"
+
+
+def assess_table(
+    table: FoundTable,
+    disputed: Sequence[Finding],
+    grounding: Grounding,
+    schema: TableSchema | None,
+    samples: int,
+) -> None:
+    """Gives each finding its risk, flags and passage. Without a calibration, risk is only a ranking."""
+    lines, surplus = _lines_in_text(table, grounding)
+    assessor = _Assessor(grounding, schema)
+    for finding in table.cells:
+        assert finding.at is not None
+        # Votes that had to be lined up count half: those samples wrote something else.
+        as_written = finding.support if finding.as_written is None else finding.as_written
+        trust = (finding.support + as_written) / 2
+        if finding.at in surplus:
+            finding.flags += (TOO_OFTEN,)
+            trust /= 2
+        assessor.assess(finding, trust, lines[finding.at])
+    for finding in disputed:
+        assessor.assess(finding, finding.support, None if finding.at is None else lines[finding.at])
+        # The mistake would be to have left it out, and few votes are worth less than their share.
+        votes = min(1.0, finding.support + sum(finding.rivals.values())) * samples
+        finding.risk = (votes - DISCOUNT) / (samples - DISCOUNT)
+        finding.flags = (LEFT_OUT if finding.at is None else LEFT_EMPTY, *finding.flags)
+
+
+def _lines_in_text(table: FoundTable, grounding: Grounding) -> tuple[list[int | None], set[int]]:
+    """Each row's own line, if it has one; and the copies of a row for which the text has none left."""
+    if not grounding.has_lines or table.kind == "record" or table.rows == (WHOLE_DOCUMENT,):
+        return [None] * len(table.rows), set()
+    rows = table.as_rows().rows
+    places = list(map(grounding.lines_with, rows))
+    lines, copies = own_lines(places), Counter(rows)
+    return lines, {at for at, row in enumerate(rows) if places[at] and lines[at] is None and copies[row] > 1}
+
+
+class _Assessor:
+    def __init__(self, grounding: Grounding, schema: TableSchema | None) -> None:
+        self._grounding = grounding
+        self._columns = {column.name: column for column in schema.columns} if schema else {}
+        self._key = schema.key if schema else None
+        self._rows_have_names = bool(self._key) or schema is None
+
+    def assess(self, finding: Finding, trust: float, line: int | None) -> None:
+        column, key, flags = self._columns.get(finding.column), self._key, []
+        if mention := self._grounding.find(finding.cell, line):
+            finding.mention, finding.passage = (mention.start, mention.end), self._grounding.passage(mention)
+            if finding.column and self._rows_have_names and not mention.with_row:
+                trust *= 0.85
+            if not mention.with_column:
+                trust *= 0.95
+        else:
+            flags.append(NOT_FOUND)
+            trust *= (
+                0.8 if column and column.type in ("boolean", "choice") else 0.5
+            )  # those are often inferred
+        if self._rows_have_names and not finding.row:
+            flags.append("its row has no name")
+            trust *= 0.5
+        if finding.probability is not None:
+            trust = finding.probability
+        if column and column.canonical(finding.value) is None:
+            flags.append(f"not a clear {column.type}")
+            trust = min(trust, 0.1)
+        if key and finding.row and key.canonical(finding.row) is None:
+            flags.append(f"its row is not a clear {key.type}")
+            trust = min(trust, 0.5)
+        finding.risk = 1 - trust
+        if flags:
+            finding.flags += tuple(flags)

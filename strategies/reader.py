@@ -1,0 +1,52 @@
+"""From a generator's samples to candidates."""
+
+from collections.abc import Iterable
+
+from metrics.reuse import Reuse
+from strategies.generators.base import Generator
+from strategies.model import PENDING, Sample
+from strategies.reading.cut_off import finished_part
+from strategies.selectors.candidates import Candidates, Output
+from strategies.tables.responses import read_by_schema
+from strategies.tables.rows import Rows
+from strategies.task import Task
+
+
+class Reader:
+    """Reads one example's samples as they come, each distinct response once."""
+
+    def __init__(self, generator: Generator, task: Task, reuse: Reuse | None = None) -> None:
+        """`reuse` must be for this generator and task alone."""
+        self._generator, self._task, self._reuse = generator, task, reuse or Reuse()
+        self._seen: dict[str, Output | None] = {}
+        self._candidates = Candidates(task)
+
+    def add(self, samples: Iterable[Sample]) -> Candidates:
+        """Returns all that has been read so far."""
+        candidates = self._candidates
+        for sample in samples:
+            if sample.finish_reason == PENDING:
+                continue
+            failure = sample.failure
+            output = None if failure else self._read(sample.response)
+            if output is not None:
+                candidates.samples.append(sample)
+                candidates.outputs.append(output)
+                continue
+            candidates.failures[failure or "unreadable"] += 1
+            if failure == "cut_off":
+                candidates.unfinished.append(self._read(finished_part(sample.response)) or ())
+        return candidates
+
+    def _read(self, response: str) -> Output | None:
+        if response not in self._seen:
+            self._seen[response] = self._reuse.fetch(
+                response, lambda: self._parse(response), 8 * len(response) + 500
+            )
+        return self._seen[response]
+
+    def _parse(self, response: str) -> Output | None:
+        if self._task.schema:
+            return read_by_schema(response, self._task.schema, self._generator.missing)
+        tables = self._generator.read(response, self._task.kind)
+        return None if tables is None else tuple(map(Rows.of, tables))

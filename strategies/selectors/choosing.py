@@ -1,0 +1,136 @@
+"""Run a selector over one example's pools, and say what the samples make of each value that it chose."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from metrics.table import Cell, Table
+from strategies.selectors.base import Pool, Selector, Traits, first_best
+from strategies.tables.ballot import Line, Option, Seat
+from strategies.tables.building import Selection
+from strategies.tables.findings import Finding, FoundTable
+from strategies.tables.names import name_of
+from strategies.tables.rows import Rows
+
+MAX_RIVALS = 5
+DISPUTED = 0.25
+"""A value that was left out is disputed when at least this share of the readable samples have one there."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A selected table, with a finding for each of its values and for each disputed blank."""
+
+    table: Table
+    found: FoundTable = field(repr=False)
+    disputed: list[Finding] = field(repr=False)
+    selection: Selection = field(repr=False)
+
+    def support(self, cell: Cell) -> float:
+        """For a cell of the table; of several copies, the first."""
+        return self._supports.get(cell, 0.0)
+
+    @property
+    def probabilities(self) -> dict[Cell, float]:
+        return {
+            finding.cell: finding.probability
+            for finding in self.found.cells
+            if finding.probability is not None
+        }
+
+    @cached_property
+    def _supports(self) -> dict[Cell, float]:
+        return {finding.cell: finding.support for finding in reversed(self.found.cells)}
+
+
+def choose(
+    selector: Selector, pools: Sequence[Pool], drawn: int | None = None, traits: Traits | None = None
+) -> list[Choice]:
+    """One choice per pool; an empty one where the selector does without the table.
+
+    `drawn` counts the samples, unusable ones too.
+    """
+    traits = traits or Traits.of(selector)
+    results: list[Table | Selection]
+    if traits.whole_output and traits.merits and pools:
+        best = first_best(np.sum([traits.merits(pool) for pool in pools], axis=0))
+        results = [pool.tables[best] for pool in pools]
+    else:
+        results = [selector(pool) for pool in pools]
+    return [
+        _described(result, pool, drawn or len(pool.rows)) for result, pool in zip(results, pools, strict=True)
+    ]
+
+
+def _described(result: Table | Selection, pool: Pool, drawn: int) -> Choice:
+    selection = _on_the_ballot(result, pool) if isinstance(result, Table) else result
+    rows, ballot = selection.rows, selection.ballot
+    if rows.is_empty:
+        rows = Rows(ballot.model.name, kind=rows.kind)
+    findings, filled = [], set()
+    for at, ((_, cells), line) in enumerate(zip(rows.rows, selection.lines, strict=False)):
+        voted = _by_spelling(line) if line else {}
+        for cell in cells:
+            if found := voted.get((ballot.columns.get(cell[1]), cell[2])):
+                filled.add(found[0])
+                findings.append(_finding(cell, at, *found, selection, drawn))
+            else:
+                findings.append(Finding(*cell, 0.0, at))
+    positions = {line: at for at, line in enumerate(selection.lines[: len(rows.rows)])}
+    disputed = []
+    for seat in ballot.seats:
+        if seat not in filled and seat.voters.bit_count() >= DISPUTED * len(ballot.samples):
+            place, leader = positions.get(seat.line), seat.options[0]
+            cell = seat.line.name if place is None else rows.rows[place][0], seat.column, leader.value
+            disputed.append(_finding(cell, place, seat, leader, selection, drawn))
+    names = tuple([row[0] for row in rows.rows])
+    found_table = FoundTable(
+        name=rows.name, kind=rows.kind, corner=rows.corner, rows=names, columns=rows.columns, cells=findings
+    )
+    return Choice(rows.table, found_table, disputed, selection)
+
+
+def _on_the_ballot(table: Table, pool: Pool) -> Selection:
+    """A sample's table keeps its rows' places. One that a plug-in built has only their names to go by."""
+    ballot = pool.ballot
+    if table in pool.tables:
+        sample = pool.tables.index(table)
+        return Selection(pool.rows[sample], ballot, list(ballot.lines_of(sample)))
+    by_name: defaultdict[str, list[Line]] = defaultdict(list)
+    for line in reversed(ballot.lines):
+        for name in line.names:
+            by_name[name].append(line)
+    rows = Rows.of(table)
+    return Selection(rows, ballot, [by_name[name].pop() if by_name[name] else None for name, _ in rows.rows])
+
+
+def _by_spelling(line: Line) -> dict[tuple[str | None, str], tuple[Seat, Option]]:
+    return {
+        (seat.column, spelling): (seat, option)
+        for seat in line.seats
+        for option in seat.options
+        for spelling in option.spellings
+    }
+
+
+def _finding(
+    cell: Cell, at: int | None, seat: Seat, option: Option, selection: Selection, drawn: int
+) -> Finding:
+    row, column, value = cell
+    names, votes = seat.line.names, option.votes
+    finding = Finding(row, column, value, votes / drawn, at, probability=selection.probabilities.get(option))
+    literal = option.spellings[value] & names.get(row, 0) & selection.ballot.column_voters.get(column, -1)
+    if literal != option.voters:
+        finding.as_written = literal.bit_count() / drawn
+        finding.spellings = {
+            other: voters.bit_count() / drawn for other, voters in option.spellings.items() if other != value
+        }
+        if unlike := [name for name in names if name_of(name).words.isdisjoint(name_of(row).words)]:
+            finding.flags = (f"its row is also called {', '.join(unlike[:MAX_RIVALS])}",)
+    if len(seat.options) > 1:
+        rivals = [other for other in seat.options[: MAX_RIVALS + 1] if other is not option][:MAX_RIVALS]
+        finding.rivals = {other.value: other.votes / drawn for other in rivals}
+    return finding

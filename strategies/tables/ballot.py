@@ -1,0 +1,192 @@
+"""The samples of one table, lined up, with the votes for each value."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from metrics.table import Row
+from strategies.tables.likeness import Draft, Text
+from strategies.tables.line_up import LineUp, line_up, line_up_columns
+from strategies.tables.merging import earliest, voters_of
+from strategies.tables.names import core_words, is_number, spelt_alike
+from strategies.tables.rows import Rows
+
+DISCOUNT = 0.6
+"""Votes to take off each value: one that few samples give is right less often than their share says."""
+_MOST_COMPARED = 8
+
+
+@dataclass(eq=False, slots=True)
+class Option:
+    """A value that a seat may get."""
+
+    value: str
+    """In its commonest spelling."""
+    voters: int
+    spellings: dict[str, int]
+    """With their voters."""
+
+    @property
+    def votes(self) -> int:
+        return self.voters.bit_count()
+
+
+@dataclass(eq=False, slots=True)
+class Seat:
+    """Room for one value in a cell. Where samples give a cell several values, it has several seats."""
+
+    line: "Line"
+    column: str
+    options: list[Option]
+    """The strongest first. No sample votes for two."""
+    voters: int
+
+
+@dataclass(eq=False, slots=True)
+class Line:
+    """One row, as all samples have it."""
+
+    name: str
+    names: dict[str, int]
+    """What samples call it, with their voters."""
+    draft: Draft = field(repr=False)
+    seats: list[Seat] = field(default_factory=list, repr=False)
+
+    @property
+    def votes(self) -> int:
+        return self.draft.voters.bit_count()
+
+
+class Ballot:
+    """Nothing is counted until it is asked for. All `voters` are numbers with a bit for each sample."""
+
+    def __init__(self, samples: Sequence[Rows], text: Text) -> None:
+        self.samples, self.text = samples, text
+
+    @cached_property
+    def model(self) -> Rows:
+        """The first sample with the commonest name, to lend a built table its name and kind."""
+        present = [rows for rows in self.samples if not rows.is_empty] or self.samples
+        name = Counter([rows.name for rows in present]).most_common(1)[0][0]
+        return next(rows for rows in present if rows.name == name)
+
+    @cached_property
+    def line_up(self) -> LineUp:
+        return line_up(self.samples, self.text)
+
+    @cached_property
+    def column_voters(self) -> dict[str, int]:
+        return voters_of([rows.columns for rows in self.samples])
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """For each column that a sample has, the one that it counts as."""
+        return line_up_columns(self.samples, self.column_voters, self.line_up.drafts)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return list(map(self._count, self.line_up.drafts))
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        return [seat for line in self.lines for seat in line.seats]
+
+    def lines_of(self, sample: int) -> list[Line]:
+        """The line of each of a sample's rows."""
+        return [self.lines[position] for position in self.line_up.positions(sample)]
+
+    def options(self) -> Iterator[tuple[Seat, Option]]:
+        return ((seat, option) for seat in self.seats for option in seat.options)
+
+    def leader(self, seat: Seat) -> Option:
+        """The strongest value. The text breaks a tie between numbers, and any tie in a text with lines."""
+        first = seat.options[0]
+        if len(seat.options) == 1 or not (self.text.has_lines or is_number(first.value)):
+            return first
+        tied = [option for option in seat.options[:_MOST_COMPARED] if option.votes == first.votes]
+        return next((option for option in tied if len(tied) > 1 and self.text.states(option.value)), first)
+
+    def as_written(self, seat: Seat, option: Option) -> int:
+        """The voters for an option that spell its row, column and value as the ballot does."""
+        line = seat.line
+        return (
+            option.spellings[option.value] & line.names[line.name] & self.column_voters.get(seat.column, -1)
+        )
+
+    def _count(self, draft: Draft) -> Line:
+        names: dict[str, int] = {}
+        by_column: dict[str, dict[str, int]] = defaultdict(dict)
+        columns = self.columns
+        for _, (name, cells), voters in draft.written:
+            names[name] = names.get(name, 0) | voters
+            for _, column, value in cells:
+                values = by_column[columns[column]]
+                values[value] = values.get(value, 0) | voters
+        line = Line(self._commonest(names), names, draft)
+        for column, values in by_column.items():
+            if len(values) == 1:
+                ((value, voters),) = values.items()
+                line.seats.append(Seat(line, column, [Option(value, voters, values)], voters))
+            else:
+                line.seats += _seats(line, column, self._options(values))
+        if draft.copy_of:
+            self._word_as(line, draft.copy_of)
+        return line
+
+    def _word_as(self, line: Line, row: Row) -> None:
+        line.name, wanted = row[0], {(self.columns[column], value) for _, column, value in row[1]}
+        for seat in line.seats:
+            for option in seat.options:
+                option.value = next((s for s in option.spellings if (seat.column, s) in wanted), option.value)
+            seat.options.sort(key=lambda option: (seat.column, option.value) not in wanted)
+
+    def _options(self, values: dict[str, int]) -> list[Option]:
+        """Spellings of one value vote together. Two that one sample gives are two values."""
+        options: list[Option] = []
+        by_words: dict[tuple[str, ...], list[Option]] = {}
+        for value in sorted(values, key=lambda value: _strength(values[value])):
+            voters, words = values[value], core_words(value)
+            host = next(
+                (o for o in by_words.get(words, ()) if not o.voters & voters and spelt_alike(o.value, value)),
+                None,
+            )
+            if host is None:
+                host = Option(value, 0, {})
+                options.append(host)
+                by_words.setdefault(words, []).append(host)
+            host.voters |= voters
+            host.spellings[value] = voters
+        for option in options:
+            option.value = self._commonest(option.spellings)
+        return sorted(options, key=lambda option: _strength(option.voters))
+
+    def _commonest(self, spellings: dict[str, int]) -> str:
+        """Of equally common ones, the longest that the text has letter for letter; else the earliest."""
+        if len(spellings) == 1:
+            return next(iter(spellings))
+        most = max(voters.bit_count() for voters in spellings.values())
+        tied = sorted(
+            (s for s in spellings if spellings[s].bit_count() == most), key=lambda s: earliest(spellings[s])
+        )
+        if len(tied) == 1 or len(self.samples) == 2:  # of two samples, the first is followed throughout
+            return tied[0]
+        return max(filter(self.text.quotes, tied), key=len, default=tied[0])
+
+
+def _strength(voters: int) -> tuple[int, int]:
+    """Sorts by falling votes, and then by the earliest sample."""
+    return -voters.bit_count(), voters & -voters
+
+
+def _seats(line: Line, column: str, options: list[Option]) -> list[Seat]:
+    seats: list[Seat] = []
+    for option in options:
+        for seat in seats[-_MOST_COMPARED:]:
+            if not seat.voters & option.voters:
+                seat.options.append(option)
+                seat.voters |= option.voters
+                break
+        else:
+            seats.append(Seat(line, column, [option], option.voters))
+    return seats

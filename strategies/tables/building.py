@@ -1,0 +1,79 @@
+"""From the values that a selector chose on a ballot to a table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from metrics.table import Row
+from strategies.tables.ballot import Ballot, Line, Option, Seat
+from strategies.tables.order import all_follow, merged_order, own_lines
+from strategies.tables.rows import Rows
+
+
+class Selection(NamedTuple):
+    """A selected table, tied to the ballot that says how far to trust it."""
+
+    rows: Rows
+    ballot: Ballot
+    lines: list[Line | None]
+    """For each row; None for one that no sample has."""
+    probabilities: Mapping[Option, float] = {}
+
+
+def standing_lines(ballot: Ballot) -> set[Line]:
+    """The rows that stay whatever their cells: those that most samples list.
+
+    Less will do for a row with a line of its own in the text: half, or a quarter for a copy, since a sample
+    votes for the last copy only if it skips none.
+    """
+    n = len(ballot.samples)
+    standing = {line for line in ballot.lines if 2 * line.votes > n}
+    doubtful = [line for line in ballot.lines if line not in standing and 4 * line.votes >= n]
+    if doubtful and ballot.text.has_lines and ballot.model.kind == "matrix":
+        sure = [line for line in ballot.lines if line in standing]
+        copied = {line.draft.place for line in sure}
+        own = own_lines([line.draft.place for line in sure + doubtful])[len(sure) :]
+        for line, found in zip(doubtful, own, strict=True):
+            if found is not None and (2 * line.votes == n or (line.votes > 1 and line.draft.place in copied)):
+                standing.add(line)
+    return standing
+
+
+def build(ballot: Ballot, chosen: Mapping[Seat, Option], standing: set[Line]) -> Selection:
+    """A table of these values. It also keeps the `standing` rows, and the columns that most samples list."""
+    lines = _in_order(ballot, standing | {seat.line for seat in chosen})
+    columns = _columns(ballot, {seat.column for seat in chosen}, bool(lines))
+    position = {column: at for at, column in enumerate(columns)}
+
+    def row(line: Line, name: str) -> Row:
+        cells = [(name, seat.column, chosen[seat].value) for seat in line.seats if seat in chosen]
+        return name, tuple(sorted(cells, key=lambda cell: position.get(cell[1], 0)))
+
+    names = [line.name for line in lines]
+    if ballot.line_up.counted and len(set(names)) < len(names) and all(map(str.isdigit, names)):
+        names = [str(number) for number in range(1, len(names) + 1)]
+    rows = replace(ballot.model, columns=columns, rows=tuple(map(row, lines, names)))
+    return Selection(rows, ballot, list(lines))
+
+
+def _in_order(ballot: Ballot, kept: set[Line]) -> list[Line]:
+    """The samples' order or, where they differ, the text's."""
+    distinct = {id(rows): sample for sample, rows in enumerate(ballot.samples)}
+    by_rows = {key: [line for line in ballot.lines_of(at) if line in kept] for key, at in distinct.items()}
+    order = merged_order(by_rows[id(rows)] for rows in ballot.samples)
+    if not ballot.text.has_lines or all_follow(order, by_rows.values()):
+        return order
+    found = own_lines([line.draft.place for line in order])
+    in_text = {line: at for line, at in zip(order, found, strict=True) if at is not None}
+    return sorted(order, key=in_text.__getitem__) if len(in_text) == len(order) else order
+
+
+def _columns(ballot: Ballot, used: set[str], has_rows: bool) -> tuple[str, ...]:
+    if ballot.model.kind == "record" or not has_rows:
+        return ()
+    voters = dict.fromkeys(ballot.columns.values(), 0)
+    for name, own in ballot.column_voters.items():
+        voters[ballot.columns[name]] |= own
+    order = merged_order([ballot.columns[name] for name in rows.columns] for rows in ballot.samples)
+    kept = [name for name in order if name in used or 2 * voters[name].bit_count() > len(ballot.samples)]
+    return tuple(kept) or ballot.model.columns

@@ -1,0 +1,162 @@
+"""How likely two rows, or two columns, of different samples are to be one. 0 is for different things."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from metrics.table import Row
+from strategies.tables.names import name_of, spelt_alike
+
+_TELLING = 3  # different values in common, for columns with unlike names to be one
+_MARKS = 40
+
+Facts = dict[Hashable, set[str]]
+"""The values of a row by column, or of a column by row."""
+
+
+class Text(Protocol):
+    """What lining up asks of the document."""
+
+    @property
+    def has_lines(self) -> bool: ...
+
+    def states(self, value: str) -> bool:
+        """In any spelling."""
+
+    def quotes(self, value: str) -> bool:
+        """Letter for letter."""
+
+    def lines_with(self, row: Row) -> frozenset[int]:
+        """The lines that hold all that the text states of the row; none if no one line does."""
+
+
+@dataclass(eq=False)
+class Draft:
+    """Rows of different samples that are taken to be one so far."""
+
+    name: str
+    voters: int
+    written: list[tuple[int, Row, int]]
+    """For each distinct row: its number in the pool, the row, and its voters. The commonest is first."""
+    text: Text
+    is_named: bool = True
+    """False where names are blank, or only count the rows."""
+    copy_of: Row | None = None
+    """The row that most samples repeat, where this is one more copy of it and few wrote that just so."""
+
+    @cached_property
+    def facts(self) -> Facts:
+        facts: Facts = {}
+        for _, (_, cells), _ in self.written:
+            for _, column, value in cells:
+                facts.setdefault(column.casefold(), set()).add(value.casefold())
+        return facts
+
+    @cached_property
+    def place(self) -> frozenset[int]:
+        name, cells = self.written[0][1]
+        return self.text.lines_with((name if self.is_named else "", cells))
+
+    def marks(self) -> Iterator[Hashable]:
+        yield self.name
+        yield from name_of(self.name).words
+        yield from (cell[1:] for cell in self.written[0][1][1][:_MARKS])
+
+
+def rows_likeness(one: Draft, other: Draft) -> float:
+    """By their names, their values and their places in the text, of which no one alone is enough."""
+    own, theirs = name_of(one.name), name_of(other.name)
+    named = one.is_named and other.is_named
+    if named and own.numbers and theirs.numbers and own.numbers != theirs.numbers:
+        return 0
+    agree, clash = _compare(one.facts, other.facts)
+    if not named:
+        enough, by_name = agree >= max(clash, 1), 0.1 if one.name == other.name else 0
+    elif own.words == theirs.words:
+        enough, by_name = agree + 1 >= clash, 1
+    elif own.nests_with(theirs):
+        enough = agree >= clash if own.numbers == theirs.numbers else agree > 0 and not clash
+        by_name = 0.25 + len(own.words & theirs.words) / len(own.words | theirs.words) / 2
+    else:
+        enough, by_name = not clash and _only_renamed(one, other, agree), 0
+    if not enough or (clash and _stand_apart(one, other)):
+        return 0
+    return 2 + by_name + (agree - clash) / max(agree + clash, 1)
+
+
+def keys_likeness(one: Draft, other: Draft) -> float:
+    """For names that a sample uses once: rival readings of one row, unless the text has each by itself."""
+    if name_of(one.name) != name_of(other.name):
+        return 0
+    agree, clash = _compare(one.facts, other.facts)
+    return 0 if clash > max(agree, 1) and _stand_apart(one, other) else 4
+
+
+def attributes_likeness(one: Draft, other: Draft) -> float:
+    """In a record, equal values say little: one can be born and die in one town."""
+    own, theirs = name_of(one.name), name_of(other.name)
+    if own.numbers != theirs.numbers:
+        return 0
+    if own.words == theirs.words:
+        return 4
+    return rows_likeness(one, other) if own.nests_with(theirs) else 0
+
+
+def _compare(mine: Facts, theirs: Facts) -> tuple[int, int]:
+    """In how many of the columns that both fill they agree, and in how many they clash."""
+    shared = mine.keys() & theirs.keys()
+    agree = sum(not mine[key].isdisjoint(theirs[key]) or _reworded(mine[key], theirs[key]) for key in shared)
+    return agree, len(shared) - agree
+
+
+def _reworded(mine: set[str], theirs: set[str]) -> bool:
+    if len(mine) > 1 or len(theirs) > 1:
+        return False
+    (one,), (other,) = mine, theirs
+    return spelt_alike(one, other)
+
+
+def _stand_apart(one: Draft, other: Draft) -> bool:
+    return one.text.has_lines and bool(one.place and other.place) and one.place.isdisjoint(other.place)
+
+
+def _only_renamed(one: Draft, other: Draft, agree: int) -> bool:
+    """Whether rows with unlike names and no clash are one. Two names that the text has are two things."""
+    if not agree or 2 * agree <= max(len(one.facts), len(other.facts)):
+        return False
+    text = one.text
+    on_one_line = text.has_lines and len(one.place) == 1 and one.place == other.place
+    stated = text.states(one.name), text.states(other.name)
+    if all(stated):
+        return on_one_line and agree > 1
+    return agree > 1 or (text.has_lines and not one.place.isdisjoint(other.place))
+
+
+@dataclass(eq=False)
+class ColumnDraft:
+    name: str
+    voters: int
+    facts: Facts
+
+    def marks(self) -> Iterable[Hashable]:
+        return name_of(self.name).words
+
+
+def columns_likeness(one: ColumnDraft, other: ColumnDraft) -> float:
+    """The names must be alike and the values not at odds, or the values telling."""
+    own, theirs = name_of(one.name), name_of(other.name)
+    if own.numbers != theirs.numbers:
+        return 0
+    if own.words == theirs.words:
+        return 3
+    shared = one.facts.keys() & other.facts.keys()
+    common = [both for row in shared if (both := one.facts[row] & other.facts[row])]
+    agreement = len(common) / len(shared) if shared else 0.5
+    if agreement < 0.5:
+        return 0
+    overlap = len(own.words & theirs.words) / len(own.words | theirs.words)
+    if own.nests_with(theirs):
+        return 1 + agreement + overlap / 2
+    telling = len(set().union(*common)) >= _TELLING
+    return agreement + overlap if telling and agreement > 0.7 else 0

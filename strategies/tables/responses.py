@@ -1,0 +1,28 @@
+"""From a response to rows."""
+
+from collections.abc import Iterable
+
+from metrics.table import Kind
+from strategies.reading import read_grids
+from strategies.tables.rows import Rows
+from strategies.tables.schema import Schema
+
+
+def read_rows(response: str, kind: Kind = "matrix", missing: Iterable[str] = ()) -> tuple[Rows, ...] | None:
+    """The response's final tables, or None if it is unreadable or past the size limits.
+
+    In a text table, the `missing` markers in any letter case are empty cells.
+    """
+    grids = read_grids(response, kind, missing)
+    if grids is None:
+        return None
+    if kind == "record":
+        return (Rows.record(line for grid in grids for line in grid.lines),)
+    if grids and all(grid.lines[1:] and len(grid.lines[0]) < 2 for grid in grids):
+        return None  # a list, or a message such as {"error": "..."}
+    return tuple(Rows.matrix(grid.lines, grid.name) for grid in grids)
+
+
+def read_by_schema(response: str, schema: Schema, missing: Iterable[str] = ()) -> tuple[Rows, ...] | None:
+    grids = read_grids(response, "matrix", missing)
+    return None if grids is None else schema.conform(grids)

@@ -1,0 +1,203 @@
+"""Rows keep their identity from the responses to the workbook, and back as gold."""
+
+import json
+import random
+import shutil
+
+import pytest
+
+import harness
+from tests.support import bills
+from tests.support.helpers import cases, csv_lines, recorded, sheet_rows
+
+CASES = cases("documents")
+KEYED = "tables: {Lines: {key: Item, columns: {Quantity: number, Amount: number}}}"
+KEYLESS = "tables: {Lines: {rows: many, columns: {Item: text, Quantity: number, Amount: number}}}"
+SELECTORS = ["first", "map", "majority", "mbr", "consensus"]
+
+
+def run_case(name, selector="consensus", order=None):
+    case = CASES[name]
+    samples = case["samples"] if order is None else random.Random(order).sample(case["samples"], 8)
+    return harness.run([*recorded([(case["text"], samples)], case["schema"]), f"selector={selector}"])
+
+
+@pytest.mark.parametrize("order", [None, 1, 2, 3])
+@pytest.mark.parametrize(
+    ("name", "column", "right"),
+    [
+        ("identical_rows", -1, ["40", "120", "120", "120"]),
+        ("reworded_rows", -1, ["30", "140", "55"]),
+        ("repeated_key", -1, ["200", "500", "300", "800"]),
+        ("line_number_as_key", 1, ["1", "2", "3", "4"]),
+        ("line_number_as_key", 2, ["Freight", "Desk", "Chair", "Lamp"]),
+        ("one_row_four_names", 1, ["Desk", "Chair", "Shipping"]),
+        ("one_row_four_names", -1, ["300", "140", "25"]),
+    ],
+)
+def test_a_bill_has_its_lines_in_any_order_of_samples(name, column, right, order):
+    assert [line[column] for line in csv_lines(run_case(name, order=order), "Lines")] == right
+
+
+@pytest.mark.parametrize("order", [None, 1, 2, 3])
+def test_spellings_of_a_value_support_one_another(order):
+    supplier = next(run_case("three_spellings", order=order).predictions()).tables[0].cells[0]
+    assert (supplier.value, supplier.support, supplier.rivals) == ("Acme Tools, Inc.", 1, {})
+    assert supplier.spellings == {"Acme Tools Inc.": 3 / 8, "Acme Tools": 2 / 8}
+
+
+@pytest.mark.parametrize("selector", ["mbr", "consensus"])
+def test_a_short_answer_is_not_ok_when_cut_off_ones_show_more(selector):
+    run = run_case("cut_off_survivor", selector)
+    (status,) = sheet_rows(run, "Status")
+    assert status["status"] == "unsure" and "show up to 8 rows, and the answer has 3" in status["detail"]
+    assert {line["support"] for line in sheet_rows(run, "Review")} == {1 / 8}
+
+
+def test_cut_off_markdown_counts_too_and_a_cut_off_that_shows_no_more_does_not():
+    table = "| | Amount |\n|-|-|\n| a | 1 |\n| b | 2 |\n| c | 3 |\n"
+    longer, same = (
+        {"response": response, "finish_reason": "length"}
+        for response in (table + "| d | 4 |\n| e", table + "| d")
+    )
+    documents = [
+        ("x", [table, table, longer, longer]),
+        ("y", [table, table, same, same]),
+        ("z", [table, *["No."] * 7]),
+    ]
+    assert [p.status for p in harness.run(recorded(documents)).predictions()] == ["unsure", "ok", "unsure"]
+
+
+@pytest.mark.parametrize("schema", [KEYED, KEYLESS, None], ids=["key", "no key", "no schema"])
+def test_synthetic_bills_have_exactly_their_lines(schema):
+    made = list(bills.bills(300, seed=11))
+    overrides = recorded([(bills.text_of(lines), responses) for lines, responses in made], schema)
+    tables = harness.run([*overrides, "selector=consensus", "export=false"]).tables
+    exact = [
+        [tuple(line[-3:]) for line in tables[str(at)][0].lines()[1:]] == lines
+        for at, (lines, _) in enumerate(made)
+    ]
+    assert sum(exact) >= 0.98 * len(made)
+
+
+def random_lines(rng):
+    names, values = (
+        ["Bolt", "bolt", "Bolt 2", "Nut", "1", "2", ""],
+        ["7", "10", "Red", "red", "Acme", "Acme Inc.", ""],
+    )
+    lines = [[rng.choice(names), rng.choice(values), rng.choice(values)] for _ in range(rng.randint(1, 6))]
+    lines += rng.choices(lines, k=rng.randrange(3))
+    return [line for line in rng.sample(lines, len(lines)) if any(line)] or [["Nut", "", ""]]
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+@pytest.mark.parametrize("schema", [KEYED, KEYLESS, None], ids=["key", "no key", "no schema"])
+def test_a_table_on_which_all_samples_agree_comes_out_unchanged(schema, selector):
+    rng = random.Random(0)
+    tables = [random_lines(rng) for _ in range(60)]
+    documents = [
+        (
+            rng.choice(["\n", " "]).join(" ".join(line) for line in rng.sample(lines, len(lines))),
+            [{"response": bills.response(lines), "logprob": -1}] * rng.choice([1, 2, 3, 8]),
+        )
+        for lines in tables
+    ]
+    schema = schema and schema.replace("number", "text")
+    run = harness.run([*recorded(documents, schema), f"selector={selector}"])
+    assert csv_lines(run, "Lines") == [[str(at), *line] for at, lines in enumerate(tables) for line in lines]
+    assert all(cell.support == 1 for p in run.predictions() for cell in p.tables[0].cells)
+    assert not any(p.disputed for p in run.predictions())
+
+
+def test_a_plug_in_that_returns_a_candidate_keeps_its_rows_and_one_that_builds_gets_support():
+    nights = harness.Table.matrix([["", "Amount"], ["Night", "120"], ["Night", "120"]])
+    (picked,) = harness.select([nights] * 3, lambda pool: pool.tables[-1])
+    (built,) = harness.select(
+        [nights] * 3, lambda pool: nights.with_cells([*pool.votes, ("New", "Amount", "1")])
+    )
+    assert picked.table.lines() == nights.lines() and len(harness.to_pandas(picked.table)) == 2
+    assert [built.support(cell) for cell in built.table.cells] == [1, 0]
+
+
+def test_mbr_takes_the_commonest_number_of_copies_and_a_rare_copy_is_not_sure():
+    night = ("Hotel night", "1", "120")
+    responses = [bills.response([night] * copies) for copies in (3, 2, 2, 2)]
+    overrides = recorded([("Expenses\nHotel night 1 120\nHotel night 1 120", responses)], KEYED)
+    assert len(csv_lines(harness.run(overrides), "Lines")) == 2
+    run = harness.run([*overrides, "selector=mbr", "n=1"])
+    assert (
+        "fewer times" in sheet_rows(run, "Review")[0]["flags"]
+        and sheet_rows(run, "Review")[0]["row number"] == 3
+    )
+
+
+def test_each_copy_has_its_own_passage():
+    (table,) = next(run_case("identical_rows").predictions()).tables
+    assert len({cell.passage for cell in table.cells if cell.column == "Amount"}) == 4
+
+
+def test_a_row_that_some_samples_list_is_disputed_and_not_lost():
+    lines = [("Desk", "1", "300"), ("Chair", "2", "140")]
+    responses = [bills.response(lines)] * 3 + [bills.response(lines[:1])] * 5
+    run = harness.run([*recorded([(bills.text_of(lines), responses)], KEYED), "selector=consensus"])
+    assert sheet_rows(run, "Status")[0]["disputed"] == "Lines: Chair: Quantity\nLines: Chair: Amount"
+
+
+def test_under_a_schema_a_cell_that_most_samples_filled_is_not_left_blank():
+    responses = [
+        bills.response([("Desk", "1", amount)]) for amount in ("301", "302", "300", "303", "304", "", "", "")
+    ]
+    run = harness.run([*recorded([("Desk 1 300", responses)], KEYED), "selector=consensus"])
+    assert csv_lines(run, "Lines") == [["0", "Desk", "1", "300"]]
+    assert sheet_rows(run, "Review")[0]["risk"] > 0.8
+
+
+def test_gold_is_read_into_the_same_rows_and_repeats_count():
+    right = [("Bolt", "", "10"), ("Bolt", "7", "20"), ("Bolt", "7", "20")]
+    overrides = recorded([("a", [bills.response(right)]), ("b", [bills.response(right[:2])])], KEYED)
+    with open("Lines.csv", "w") as gold:
+        gold.write(
+            "id,Item,Quantity,Amount\n" + "".join(f"{at},{','.join(line)}\n" for at in "01" for line in right)
+        )
+    run = harness.run([*overrides, "dataset.gold=Lines.csv"])
+    assert next(run.examples()).gold[0].lines()[1:] == [list(line) for line in right]
+    assert [p.scores["lines/cell/em/recall"] for p in run.predictions()] == [100, 60]
+
+
+MESSY = [
+    {"Lines": [{"Item": "Bolt", "Amount": "1,200"}, {"Item": "Bolt", "Quantity": "7", "Amount": "19.50"}]},
+    {
+        "Lines": [{"Item": "Nut", "amount": "3.000", "Quantity": None}] * 2
+        + [{"Item": "", "amount": "0.1250"}]
+    },
+    {
+        "Lines": [{"Item": "Cog", "Due": "3 March 2024", "Paid": "Yes", "Amount": "2.125"}],
+        "a/b": [{"k": "x", "v": "=1"}],
+    },
+    {"Review": [{"k": "x", "v": "007"}], "Lines": [{"Item": "Pin", "Quantity": "1,5", "Amount": "1.234,5"}]},
+]
+
+
+@pytest.mark.parametrize("gold", ["tables.xlsx", "tables"])
+@pytest.mark.parametrize("selector", ["mbr", "consensus"])
+@pytest.mark.parametrize(
+    "schema", [KEYED, KEYLESS, "decimal: ','\n" + KEYED, None], ids=["key", "no key", "comma", "none"]
+)
+def test_an_untouched_export_scores_100_on_every_score(schema, selector, gold):
+    responses = [*map(json.dumps, MESSY), "| | A | |\n| x | 1 | 2 |\n\nAlso:\n\n| | B |\n| y | 3 |"]
+    overrides = [*recorded([("x", [response] * 3) for response in responses], schema), f"selector={selector}"]
+    shutil.move(harness.run(overrides, output="first").folder / gold, gold)
+    run = harness.run([*overrides, f"dataset.gold={gold}"])
+    assert run.summary.scored == (4 if schema else 5)
+    assert run.scores == pytest.approx(dict.fromkeys(run.scores, 100))
+    assert set(run.summary.errors) == {"right"}
+
+
+def test_a_record_with_several_values_goes_to_the_workbook_and_back():
+    response = json.dumps({"company": ["La Mode", "Vintage Vogue"], "town": "Lyon"})
+    overrides = [*recorded([("x", [response] * 3)]), "+dataset.kind=record", "selector=consensus"]
+    run = harness.run(overrides)
+    assert csv_lines(run, "Table") == [["0", "La Mode", "Lyon"], ["0", "Vintage Vogue", ""]]
+    assert set(harness.run([*overrides, f"dataset.gold={run.folder / 'tables.xlsx'}"]).scores.values()) == {
+        100
+    }
