@@ -7,6 +7,8 @@ from statistics import fmean
 from benchmarks.pools import real
 from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap
+from strategies.evidence.grounding import Grounding
+from strategies.evidence.risk import assess_table
 from strategies.selectors.calibration.validation import cross_validate
 from strategies.selectors.candidates import Candidates
 from strategies.selectors.choosing import choose
