@@ -1,67 +1,113 @@
-"""One reader for Markdown, <NEWLINE> lines and JSON, as models write them."""
+"""Reads the tables in a response, in the formats that models write. docs/reading.md has the rules."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from metrics.table import Kind, Table
-from strategies.reading.grid import Grid
-from strategies.reading.json_spans import json_values
-from strategies.reading.json_tables import json_grids
-from strategies.reading.pipes import pipe_grids
+from strategies.reading.blocks import read_blocks
+from strategies.reading.drafts import final_matrices, final_records
+from strategies.reading.grid import MAX_CELLS, MAX_CHARACTERS, MAX_TABLES, Grid, Unreadable
+from strategies.reading.marks import bare_answer, without_thinking
+from strategies.reading.parts import Data, Part
+from strategies.reading.scan import find_parts
+from strategies.reading.titles import final_answer_start
+from strategies.reading.wanted import Wanted
+from strategies.reading.words import is_number
 
-MAX_CHARACTERS = 1_000_000
-MAX_CELLS = 50_000
-MAX_TABLES = 100
-_THINKING_ENDS = re.compile(r"</(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
-_THINKING_STARTS = re.compile(r"<(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
-_NEWLINE = re.compile(r"<NEW_?L?INE>", re.IGNORECASE)
+__all__ = ["MAX_CELLS", "MAX_CHARACTERS", "Grid", "read_grids", "read_tables", "without_thinking"]
+
+_MAX_QUOTING = 2  # tables in a string, in a string
 
 
 def read_tables(
     response: str, kind: Kind = "matrix", missing: Iterable[str] = ()
 ) -> tuple[Table, ...] | None:
-    """The response's final tables, or None if it is unreadable or past the size limits.
-
-    In a text table, the `missing` markers in any letter case are empty cells.
-    """
     grids = read_grids(response, kind, missing)
     if grids is None:
         return None
     if kind == "record":
         return (Table.record(line for grid in grids for line in grid.lines),)
-    if grids and all(grid.lines[1:] and len(grid.lines[0]) < 2 for grid in grids):
-        return None  # a list, or a message such as {"error": "..."}
     return tuple(Table.matrix(grid.lines, grid.name) for grid in grids)
 
 
-def read_grids(response: str, kind: Kind, missing: Iterable[str] = ()) -> list[Grid] | None:
-    """Like `read_tables`, but rows are still lines: two with one header are not yet merged."""
-    text = without_thinking(response) if len(response) <= MAX_CHARACTERS else None
+def read_grids(
+    response: str,
+    kind: Kind,
+    missing: Iterable[str] = (),
+    expected: Mapping[str, Sequence[str]] | None = None,
+) -> list[Grid] | None:
+    """The response's final tables: none if it says that there are none, None if it is unreadable.
+
+    In a text table, the `missing` markers in any letter case are empty cells. `expected` gives the fields
+    of each table in a schema. A row may be shorter than its header, but is never longer.
+    """
+    text = bare_answer(response) if len(response) <= MAX_CHARACTERS else None
     if not text:
         return None
-    lines = "\n".join(map(str.strip, _NEWLINE.split(text))) if "<" in text else text
-    grids, rest = pipe_grids(lines, kind, frozenset(marker.casefold() for marker in missing))
-    if "{" in rest or "[" in rest:
-        values = json_values(rest if grids is not None else text)
-        if values is None:
-            return None
-        from_json = (json_grids(value, kind) for value in reversed(values))
-        # A small unnamed object after a text table is a remark, not a new draft.
-        usable = (
-            found for found in from_json if found and (not grids or found[0].name or found[0].lines[2:])
-        )
-        grids = next(usable, grids)
-        # An empty pair of brackets means "no tables" only when it is all there is.
-        if grids is None and values and not values[-1] and text.rstrip("` \n").endswith(("{}", "[]")):
-            return []
-    if grids and (len(grids) > MAX_TABLES or sum(grid.size for grid in grids) > MAX_CELLS):
+    folded = text.casefold()
+    wanted = Wanted.of(kind, [marker for marker in map(str.casefold, missing) if marker in folded], expected)
+    try:
+        grids = _read(text, wanted, 0)
+        if grids is None and "\\n" in text and "\n" not in text.strip():
+            grids = _read(text.replace("\\n", "\n"), wanted, 0)
+    except Unreadable:
         return None
-    return grids
+    if not grids:
+        return grids
+    if len(grids) > MAX_TABLES or sum(grid.size for grid in grids) > MAX_CELLS:
+        return None
+    if kind == "record" or expected or all(len(grid.lines[0]) > 1 for grid in grids):
+        return grids
+    return None if all(map(_is_list_or_message, grids)) else list(map(_with_lone_value_as_cell, grids))
 
 
-def without_thinking(response: str) -> str | None:
-    """What follows the last thinking block; None if that block never ends."""
-    if "<" not in response:
-        return response
-    answer = _THINKING_ENDS.split(response)[-1]
-    return None if _THINKING_STARTS.search(answer) else answer
+def _read(text: str, wanted: Wanted, quoting: int) -> list[Grid] | None:
+    def read_string(string: str) -> list[Grid]:
+        if quoting == _MAX_QUOTING or not _may_hold_tables(string):
+            return []
+        return _read(string, wanted, quoting + 1) or []
+
+    start = final_answer_start(text)
+    for answer in (text[start:], text) if start else (text,):
+        parts = find_parts(answer, wanted)
+        if blocks := read_blocks(parts, wanted, read_string):
+            return final_records(blocks) if wanted.kind == "record" else final_matrices(blocks)
+    return [] if _says_nothing(parts) else None
+
+
+def _may_hold_tables(string: str) -> bool:
+    text = string.strip()
+    if text.startswith(('{"', "[{", "[[", "{\n", "[\n", "<table", "```")):
+        return text.endswith(("}", "]", ">", "```"))
+    return "\n" in text and ("|\n|" in text or "-|" in text or "- |" in text)
+
+
+def _says_nothing(parts: list[Part]) -> bool:
+    """An empty pair of brackets at the end, or in the line format just the tables' titles."""
+    said = [part for part in parts if not isinstance(part, str) or part.strip("` \t")]
+    if not said:
+        return False
+    last = said[-1]
+    if isinstance(last, Data):
+        return last.value in ([], {})
+    if isinstance(last, str) and last.rstrip("` ").endswith(("{}", "[]")):
+        return True
+    lines = [part.strip() for part in said if isinstance(part, str)]
+    return len(parts) > 1 and len(lines) == len(said) and all(_is_bare_title(line) for line in lines)
+
+
+def _is_bare_title(line: str) -> bool:
+    return line.endswith(":") and " " not in line
+
+
+def _is_list_or_message(grid: Grid) -> bool:
+    """One column, as in {"answer": "no"}. A lone figure, as in {"Total": 5}, is neither."""
+    header, *rows = grid.lines
+    is_figure = len(rows) == 1 and any(map(is_number, rows[0]))
+    return len(header) < 2 and bool(rows) and not is_figure
+
+
+def _with_lone_value_as_cell(grid: Grid) -> Grid:
+    """As a row's header, the only value of a table would not count."""
+    if len(grid.lines) == 2 and len(grid.lines[0]) == 1:
+        return Grid(grid.name, [["", *line] for line in grid.lines])
+    return grid

@@ -1,10 +1,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-ATTRIBUTE_WORDS = frozenset(
-    {"", "attribute", "attributes", "field", "key", "property", "category", "feature", "item", "aspect"}
-)
-VALUE_WORDS = frozenset({"value", "values", "detail", "details", "information", "info", "data", "content"})
+MAX_CHARACTERS = 1_000_000
+MAX_CELLS = 50_000
+MAX_TABLES = 100
 
 
 class Grid(NamedTuple):
@@ -16,3 +15,7 @@ class Grid(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.lines) * len(self.lines[0]) if self.lines else 0
+
+
+class Unreadable(Exception):
+    """Table data that cannot be placed without losing or moving a value."""

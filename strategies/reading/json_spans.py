@@ -6,11 +6,12 @@ from typing import Any
 
 MAX_DEPTH = 32
 _MAX_REPAIRED = 100_000  # characters; the repair library is slow on more
-_START = re.compile(r"""\{\s*(?:["'}]|//|\w[\w ]{0,60}:)|\[\s*[\[{\]]""")
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![\w"])'(?:[^'\\\n]|\\.)*+'(?!\w)"""
+START = re.compile(r"""\{\s*(?:["'}]|//|\w[\w ]{0,60}:)|\[\s*[\[{\]]""")
+# No string opens at an escaped quote: in an unclosed one, each of them would scan the line again.
+_STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<![\w"\\])'(?:[^'\\\n]|\\.)*+'(?!\w)"""
 _TOKEN = re.compile(rf"{_STRING}|([\[\]{{}}])")
 _BARE_NUMBER = re.compile(
-    rf"{_STRING}|(?<=:)\s*([-+]?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|[-+$€£.]?\d[^\s,\]}}\"]*)(?=\s*[,}}\n])|(?<=[\[,])\s*(-?\d[\d.]*)(?=\s*[,\]])"
+    rf"{_STRING}|(?<=:)\s*([-+]?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|[-+$€£.]?\d[^\s,\]}}\"]{{0,200}}+)(?=\s*[,}}\n])|(?<=[\[,])\s*(-?\d[\d.]*)(?=\s*[,\]])"
 )
 
 
@@ -22,17 +23,18 @@ def json_values(text: str) -> list[Any] | None:
     """Each top-level JSON value in order. None if the last one is cut off, or one is nested too deep."""
     values: list[Any] = []
     position = 0
-    while opening := _START.search(text, position):
-        end = _end_of_value(text, opening.start())
+    while opening := START.search(text, position):
+        end = end_of_value(text, opening.start())
         if end is None:
             return None
-        if (value := _parse(text[opening.start() : end])) is not None:
+        if (value := parse(text[opening.start() : end])) is not None:
             values.append(value)
         position = end
     return values
 
 
-def _end_of_value(text: str, start: int) -> int | None:
+def end_of_value(text: str, start: int) -> int | None:
+    """Where the bracket at `start` closes."""
     depth = 0
     for token in _TOKEN.finditer(text, start):
         if bracket := token[1]:
@@ -44,9 +46,10 @@ def _end_of_value(text: str, start: int) -> int | None:
     return None
 
 
-def _parse(span: str) -> Any:
+def parse(span: str) -> Any:
+    """The value, repaired if need be; None if it is past repair."""
     try:
-        return _loads(span)
+        return loads(span)
     except ValueError:
         if len(span) > _MAX_REPAIRED:
             return None
@@ -55,22 +58,22 @@ def _parse(span: str) -> Any:
     # Quoted first, or the repair would turn 007 into 7 and 1.50 into 1.5.
     quoted = _BARE_NUMBER.sub(lambda m: f' "{m[1] or m[2]}"' if m[1] or m[2] else m[0], span)
     try:
-        return _loads(quoted)
+        return loads(quoted)
     except ValueError:
         pass
     try:
-        return _loads(str(repair_json(quoted, ensure_ascii=False, skip_json_loads=True, strict=True)))
+        return loads(str(repair_json(quoted, ensure_ascii=False, skip_json_loads=True, strict=True)))
     except (ValueError, RecursionError):
         return None
 
 
-def _loads(text: str) -> Any:
+def loads(text: str) -> Any:
     return json.loads(
-        text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_object, strict=False
+        text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=as_object, strict=False
     )
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for raw_key, value in pairs:
         key = valid_text(raw_key)

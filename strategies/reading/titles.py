@@ -1,16 +1,35 @@
-"""What a line of prose says about the table below it."""
+"""What the prose above a table says about it."""
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 _FINAL = re.compile(r"final\s+(answer|output|version|tables?)(\s+tables?)?\b[\s*_:]*", re.IGNORECASE)
-_GENERIC = re.compile(r"(the )?(tables?|output|answer|results?)?( ?\d+)?|(step|task) \d.*", re.IGNORECASE)
+_FINAL_LINE = re.compile(rf"^[#*_ \t\"']*+{_FINAL.pattern}", re.IGNORECASE | re.MULTILINE)
+_GENERIC = re.compile(
+    r"(the )?(tables?|output|answer|results?|version|json|csv|tsv|yaml|html|latex)?( ?\d+)?|(step|task) \d.*",
+    re.IGNORECASE,
+)
 _NUMBERING = re.compile(r"(table\s*\d*\s*[:.\-–]|\d+[.)])\s+", re.IGNORECASE)
 _IN_SENTENCE = re.compile(r"\bthe (?:\w+ )?[\"*]*([A-Z]\w+)[\"*]* [Tt]able\b")
 _SENTENCE = re.compile(r"\b(here|is|are|below|following|we|i|let's|however|note)\b", re.IGNORECASE)
 _REVISION = re.compile(r"\b(draft|final|revised|corrected|updated)\b", re.IGNORECASE)
+_CORRECTS = re.compile(
+    r"\b(?:(?:correct|corrected|revised|updated|fixed|final|completed?|suitable) (?:\w+ )?"
+    r"(?:tables?|version|answer|output|json|format)|corrected|revised|correction|oops|my mistake|made an? "
+    r"(?:mistake|error)|(?:is|was) (?:wrong|incorrect)|or rather|second thoughts?|try again|redo)\b"
+    r"|(?:^|[.!] )\W{0,4}(?:wait|actually|sorry|(?:an? )?better|updated)\b",
+    re.IGNORECASE,
+)
+_CONTINUES = re.compile(
+    r"\b(?:continued|continuing|continuation|cont'?d|cont\.|(?:page|part) \d+(?: of \d+)?|next page|remaining"
+    r"|the rest|(?:more|further|additional|missing) (?:rows?|items?|lines?|entries))(?!\w)",
+    re.IGNORECASE,
+)
+_CONTINUED = re.compile(r"[ ,(–-]{0,3}\b(?:continued|cont'?d\.?|cont\.)\)?$", re.IGNORECASE)
 _TRAILING_TABLE = re.compile(r"\s+table$", re.IGNORECASE)
+_NOT_TITLES = ("```", "~~~", '"""', "'''", "- ", "{", "}", "[", "]", "<", "\\")
+_HEADING = re.compile(r"<(?:h[1-6]|b|strong)>([^<>]+)</\w+>|\\(?:caption|(?:sub)*section\*?)\{([^{}]+)\}")
 _DECORATION = "#*_: \t\"'"
 
 
@@ -18,20 +37,52 @@ class Title(NamedTuple):
     name: str = ""
     marked: bool = False
     """A heading or bold, which a later plain line does not override."""
-    final: bool = False
-    """Announces the final answer: whatever came before was a draft."""
+
+
+class Lead(NamedTuple):
+    """All that was said between a table and the one before it."""
+
+    name: str = ""
+    corrects: bool = False
+    continues: bool = False
+
+
+def final_answer_start(text: str) -> int:
+    """Where the final answer is announced, if it is: whatever comes before was a draft."""
+    found = _FINAL_LINE.search(text) if "inal" in text or "INAL" in text else None
+    return found.start() if found else 0
+
+
+def read_lead(lines: list[str], follows_table: bool) -> Lead:
+    title, corrects, continues = Title(), False, False
+    for line in lines:
+        found = read_title(line)
+        if found.name and (found.marked or not title.marked or line.endswith(":")):
+            title = found
+        if follows_table and (said := _relation(line)):
+            corrects, continues = said == "corrects", said == "continues"
+    return Lead(title.name, corrects, continues)
+
+
+@lru_cache(maxsize=1024)
+def _relation(line: str) -> Literal["corrects", "continues"] | None:
+    if _CORRECTS.search(line):
+        return "corrects"
+    return "continues" if _CONTINUES.search(line) else None
 
 
 @lru_cache(maxsize=1024)
 def read_title(line: str) -> Title:
-    if len(line) > 200 or line.startswith(("```", '"""', "'''", "- ", "{", "}", "[", "]")) or '":' in line:
+    if heading := _HEADING.fullmatch(line):
+        line = f"# {heading[1] or heading[2]}"
+    if len(line) > 200 or line.startswith(_NOT_TITLES) or '":' in line:
         return Title()
     text = line.strip(_DECORATION)
-    final = _FINAL.match(text)
-    if final:
+    if final := _FINAL.match(text):
         text = text[final.end() :]
     if numbering := _NUMBERING.match(text):
         text = text[numbering.end() :]
+    text = _CONTINUED.sub("", text.strip(_DECORATION))
     text = _TRAILING_TABLE.sub("", text.strip(_DECORATION)).strip(_DECORATION)
     marked = line.startswith(("#", "**"))
     if (_SENTENCE.search(text) and not marked) or len(text.split()) > 8 or text.endswith((".", "!", "?")):
@@ -39,10 +90,11 @@ def read_title(line: str) -> Title:
         text = found[1] if found else ""
     if _GENERIC.fullmatch(text) or not any(map(str.isalnum, text)):
         text = ""
-    return Title(text, marked, bool(final))
+    return Title(text, marked)
 
 
 @lru_cache(maxsize=1024)
 def without_revision_words(name: str) -> str:
     """So that "Corrected Team" is known to replace "Team"."""
-    return " ".join(_REVISION.sub("", name).replace("()", "").split())
+    plain = " ".join(_CONTINUES.sub("", _REVISION.sub("", name)).replace("()", "").split()).strip(" ,-–")
+    return "" if _GENERIC.fullmatch(plain) or _CORRECTS.search(plain) else plain

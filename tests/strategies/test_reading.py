@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,8 @@ from hypothesis import strategies as st
 
 from metrics.table import Table
 from strategies.prompts import worked
-from strategies.reading import read_tables
+from strategies.reading import read_grids, without_thinking
+from strategies.reading.json_spans import json_values
 from tests.support.helpers import matrix
 
 TEAM = matrix(",Wins,Losses; Hawks,46,12; Magic,19,", "Team")
@@ -15,6 +17,25 @@ PLAIN = f"| | Wins | Losses |\n{BODY}"
 DRAFT = "| | Wins | Losses |\n| Hawks | 1 | 2 |"
 ROWS = [{"Team": "Hawks", "Wins": 46, "Losses": 12}, {"Team": "Magic", "Wins": "19", "Losses": None}]
 MISSING = ["none", "null", "n/a"]
+CASES = (Path(__file__).parents[1] / "cases" / "reading.jsonl").read_text(encoding="utf-8").splitlines()
+
+
+def read(response, kind="matrix", missing=()):
+    grids = read_grids(response, kind, missing)
+    if grids is None:
+        return None
+    if kind == "record":
+        return (Table.record(line for grid in grids for line in grid.lines),)
+    return tuple(Table.matrix(grid.lines, grid.name) for grid in grids)
+
+
+@pytest.mark.parametrize("case", list(map(json.loads, CASES)), ids=lambda case: case["name"])
+def test_the_collected_cases(case):
+    cells = [list(cell) for table in read(case["response"], case["kind"]) or () for cell in table.cells]
+    if "cells" in case:
+        assert cells == case["cells"]
+    else:
+        assert [value for _, _, value in cells if value in case["values"]] == case["values"]
 
 
 @pytest.mark.parametrize(
@@ -32,7 +53,7 @@ MISSING = ["none", "null", "n/a"]
         f"Team: <NEWLINE> {PLAIN}".replace("\n", " <NEWLINE> "),
         f"Sure, here is the table:\n| Team | Wins | Losses |\n|:--|--:|:-:|\n{BODY}",
         "Team | Wins | Losses\n--- | --- | ---\nHawks | 46 | 12\nMagic | 19 | None",
-        "Team:\n| | **Wins** | Losses |\n| **Hawks** | 46 | 12 | 7 |\n| *Magic* | `19`",
+        "Team:\n| | **Wins** | Losses |\n| **Hawks** | 46 | 12 | |\n| *Magic* | `19`",
         "Team:\n| | Wins | Losses |\n\n| Hawks | 46 | 12 |\n\n| Magic | 19 | N/A |",
         "+--+--+\n| Team | Wins | Losses |\n+--+--+\n| Hawks | 46 | 12 |\n+--+--+\n| Magic | 19 | |\n+--+--+",
         f"<think>\nOther:\n{DRAFT}\n</think>\nTeam:\n{PLAIN}",
@@ -65,7 +86,7 @@ MISSING = ["none", "null", "n/a"]
     ],
 )
 def test_ways_of_writing_one_table(response):
-    assert read_tables(response, "matrix", MISSING) == (TEAM,)
+    assert read(response, "matrix", MISSING) == (TEAM,)
 
 
 @pytest.mark.parametrize(
@@ -85,11 +106,11 @@ def test_ways_of_writing_one_table(response):
     ],
 )
 def test_ways_of_writing_one_record(response):
-    assert read_tables(response, "record") == (Table.record([("Name", "The Mill"), ("Food", "Fish")]),)
+    assert read(response, "record") == (Table.record([("Name", "The Mill"), ("Food", "Fish")]),)
 
 
 def values(response, kind="record", missing=()):
-    return [cell[2] for table in read_tables(response, kind, missing) for cell in table.cells]
+    return [cell[2] for table in read(response, kind, missing) for cell in table.cells]
 
 
 def test_a_record_written_across():
@@ -116,7 +137,7 @@ def test_json_numbers_keep_their_written_form_even_when_repaired():
 
 
 def test_tables_with_the_same_headers_and_different_titles_both_stay():
-    assert [t.name for t in read_tables(f"## Home\n{PLAIN}\n## Away\n{DRAFT}")] == ["Home", "Away"]
+    assert [t.name for t in read(f"## Home\n{PLAIN}\n## Away\n{DRAFT}")] == ["Home", "Away"]
 
 
 @pytest.mark.parametrize(
@@ -135,12 +156,12 @@ def test_tables_with_the_same_headers_and_different_titles_both_stay():
     ],
 )
 def test_unreadable(response):
-    assert read_tables(response) is None
+    assert read(response) is None
 
 
 @pytest.mark.parametrize("response", ["{}", '{"Team": []}', "Team: <NEWLINE> Player:", "| | Wins |\n|-|-|"])
 def test_saying_that_there_is_nothing_is_readable(response):
-    assert all(table.is_empty for table in read_tables(response))
+    assert all(table.is_empty for table in read(response))
 
 
 WORD = st.text("abé12|.,%:{}[] ", min_size=1, max_size=6).map(lambda text: f"w{text}".strip())
@@ -154,16 +175,29 @@ WORD = st.text("abé12|.,%:{}[] ", min_size=1, max_size=6).map(lambda text: f"w{
 def test_written_tables_read_back(rows, columns, data):
     body = [[row, *(data.draw(WORD | st.just("")) for _ in columns)] for row in rows]
     table = Table.matrix([["", *columns], *body], "Things")
-    assert read_tables(worked.markdown([table], "None"), "matrix", MISSING) == (table,)
-    assert read_tables(json.dumps(worked.rows([table]))) == (table,)
+    assert read(worked.markdown([table], "None"), "matrix", MISSING) == (table,)
+    assert read(json.dumps(worked.rows([table]))) == (table,)
 
 
 PIECES = [*'|\n-:{}[]",\\*# a1', "<NEWLINE>", "```", '"rows"', '"name"', "null", "\\ud800", "Final answer"]
+PIECES += [
+    "<table>",
+    "<tr>",
+    "<td>",
+    "</table>",
+    "\\begin{tabular}",
+    "\\end{tabular}",
+    "&",
+    "\\\\",
+    "“",
+    "> ",
+]
+PIECES += ["```csv\n", "```yaml\n", "a: ", "- ", "\t", "---", "name", "\ud800", "｜"]
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=2),
     lambda inner: (
         st.lists(inner)
-        | st.dictionaries(st.sampled_from(["name", "rows", "columns", "value", "", "x"]), inner)
+        | st.dictionaries(st.sampled_from(["name", "rows", "columns", "index", "value", "", "x"]), inner)
     ),
 )
 
@@ -173,7 +207,16 @@ JSON = st.recursive(
     st.sampled_from(["matrix", "record"]),
 )
 def test_any_text_gives_well_formed_tables_or_none(response, kind):
-    for table in read_tables(response, kind) or ():
+    for header, *rows in (g.lines for g in read_grids(response, "matrix", (), {"x": ["name", "a"]}) or ()):
+        assert all(len(row) <= len(header) for row in rows)
+    for table in read(response, kind) or ():
         for row, column, value in table.cells:
             assert row in table.rows and value.encode()
             assert column in table.columns or kind == "record"
+
+
+def test_what_chains_hand_on_stays_as_it_is():
+    assert without_thinking("<think>a</think> <answer>b</answer>") == " <answer>b</answer>"
+    assert without_thinking("[THINK]a[/THINK]b") == "[THINK]a[/THINK]b"
+    assert json_values('{"a": "x \\" }"} and [{"b": 1.50,}]') == [{"a": 'x " }'}, [{"b": "1.50"}]]
+    assert json_values('{"a": 1} {"b": ') is None

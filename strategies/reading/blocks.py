@@ -1,0 +1,106 @@
+"""Turn what was found into grids, each with what the prose above it said, and leave out the asides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from strategies.reading.grid import Grid, Unreadable
+from strategies.reading.json_forms import is_error, is_schema
+from strategies.reading.json_records import Records
+from strategies.reading.json_tables import Matrices, ReadString, without_reasoning
+from strategies.reading.parts import Broken, Data, Part, Rows
+from strategies.reading.text_tables import matrix_lines, record_pairs
+from strategies.reading.titles import Lead, read_lead, read_title
+from strategies.reading.wanted import Wanted, loose
+
+_STATUS_KEYS = {"status", "note", "notes", "confidence", "comment", "message", "done", "success"}
+
+
+@dataclass(slots=True)
+class Block:
+    """One table as it stands in the response: perhaps a draft, or a piece of a longer one."""
+
+    title: str
+    lines: list[Sequence[str]]
+    lead: Lead
+    part: Rows | Data
+
+
+def read_blocks(parts: Sequence[Part], wanted: Wanted, read_string: ReadString) -> list[Block]:
+    blocks: list[Block] = []
+    prose: list[str] = []
+    is_broken = False
+    for part in parts:
+        if isinstance(part, str):
+            if line := part.strip():
+                prose.append(line)
+            continue
+        lead = read_lead(prose, is_broken or bool(blocks))
+        prose = []
+        try:
+            grids = _grids(part, wanted, read_string)
+        except Unreadable:
+            is_broken |= not (isinstance(part, Broken) and part.in_sentence)
+            continue
+        if grids and lead.corrects:
+            is_broken = False
+        if grids and not isinstance(part, Broken):
+            title = "" if any(grid.name for grid in grids) else lead.name
+            blocks += [Block(grid.name or title, list(grid.lines), lead, part) for grid in grids]
+    if is_broken:
+        raise Unreadable
+    return _without_asides(blocks, wanted) if len(blocks) > 1 else blocks
+
+
+def _grids(part: Rows | Data | Broken, wanted: Wanted, read_string: ReadString) -> list[Grid]:
+    if isinstance(part, Rows):
+        name = read_title(f"# {part.caption}").name if part.caption else ""
+        if wanted.kind == "record":
+            return [Grid(name, record_pairs(part.rows, part.header_rows, wanted))]
+        return [Grid(name, matrix_lines(part.rows, part.header_rows, wanted))]
+    if isinstance(part, Broken) or is_error(part.value, wanted):
+        raise Unreadable
+    value = part.value if wanted.has_name("reasoning") else without_reasoning(part.value)
+    if is_schema(value, wanted):
+        return []
+    reader = Records if wanted.kind == "record" else Matrices
+    return list(reader(wanted, read_string).grids(value))
+
+
+def _without_asides(blocks: list[Block], wanted: Wanted) -> list[Block]:
+    """JSON that a model quotes on the way to its answer, or adds as a remark, is not part of it."""
+    set_apart = [at for at, block in enumerate(blocks) if not _in_sentence(block)]
+    last = set_apart[-1] if set_apart else -1
+    kept = []
+    for position, block in enumerate(blocks):
+        if isinstance(block.part, Data):
+            if (position < last and _in_sentence(block)) or _is_remark(block, wanted, bool(set_apart)):
+                continue
+            if block.part.doubtful and wanted.schema and _is_restated(block, blocks):
+                continue
+        kept.append(block)
+    return kept or blocks[-1:]
+
+
+def _in_sentence(block: Block) -> bool:
+    return isinstance(block.part, Data) and block.part.in_sentence
+
+
+def _is_remark(block: Block, wanted: Wanted, beside_table: bool) -> bool:
+    is_record = wanted.kind == "record"
+    values = {line[1] for line in block.lines} if is_record else {c for line in block.lines[1:] for c in line}
+    if values == {"..."}:
+        return True  # the prompt's own skeleton
+    value = block.part.value if isinstance(block.part, Data) else None
+    if not isinstance(value, dict) or any(isinstance(item, dict | list) for item in value.values()):
+        return False
+    if any(map(wanted.has_name, value)):
+        return False
+    is_status = len(value) <= 3 and not _STATUS_KEYS.isdisjoint(map(loose, value))
+    return (is_status and not block.title) or (beside_table and _in_sentence(block))
+
+
+def _is_restated(block: Block, blocks: list[Block]) -> bool:
+    """Whether "name: value" lines only repeat, or prepare, a table of the answer."""
+    fields = set(map(loose, block.lines[0]))
+    tables = (other for other in blocks if not other.part.doubtful)
+    return any(fields.issubset(map(loose, table.lines[0])) for table in tables)

@@ -1,0 +1,163 @@
+"""Whether a later table replaces an earlier one, goes on with it, or stands beside it.
+
+In doubt both stay: a row too many can be seen, and a lost one cannot.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from metrics.table import name_key
+from strategies.reading.blocks import Block
+from strategies.reading.grid import Grid
+from strategies.reading.parts import Rows
+from strategies.reading.titles import without_revision_words
+from strategies.reading.words import is_number
+
+_RECENT = 16  # how many tables back a redraft may reach
+
+
+def final_matrices(blocks: list[Block]) -> list[Grid]:
+    tables: list[Block] = []
+    for block in blocks:
+        if tables and _lacks_header(block, tables[-1]):
+            tables[-1].lines += block.lines
+            continue
+        related = [table for table in reversed(tables[-_RECENT:]) if _may_be_same(block, table)]
+        if amended := next((table for table in related if _amends(block, table)), None):
+            rows = {line[0]: line for line in block.lines[1:]}
+            amended.lines[1:] = [rows.get(line[0], line) for line in amended.lines[1:]]
+        elif draft := next((table for table in related if _redrafts(block, table)), None):
+            draft.title = block.title if _key(block) else draft.title
+            draft.lines, draft.part = block.lines, block.part
+        elif start := next((table for table in related if _continues(block, table)), None):
+            start.lines += _in_order_of(start.lines[0], block.lines)
+            start.part = block.part
+        else:
+            tables.append(block)
+    return [Grid(table.title or _corner(table), _without_repeated_header(table.lines)) for table in tables]
+
+
+def final_records(blocks: list[Block]) -> list[Grid]:
+    sections: list[Block] = []
+    for block in blocks:
+        recent = sections[-_RECENT:]
+        sections[-_RECENT:] = [section for section in recent if not _redrafts_record(block, section)]
+        sections.append(block)
+    if len({section.title for section in sections}) < 2:
+        return [Grid("", section.lines) for section in sections]
+    # "Name" under both "Seller" and "Buyer" is two attributes.
+    uses = Counter(name for section in sections for name in {line[0] for line in section.lines})
+    is_titled = all(map(_key, sections))
+    return [
+        Grid("", [(f"{s.title} {name}" if is_titled and uses[name] > 1 else name, v) for name, v in s.lines])
+        for s in sections
+    ]
+
+
+def _key(block: Block) -> str:
+    return name_key(without_revision_words(block.title))
+
+
+def _corner(block: Block) -> str:
+    return block.lines[0][0] if isinstance(block.part, Rows) and block.lines[0] else ""
+
+
+def _may_be_same(block: Block, earlier: Block) -> bool:
+    return _key(block) == _key(earlier) or not _key(block) or not _key(earlier)
+
+
+def _amends(block: Block, earlier: Block) -> bool:
+    """Whether a correction gives just the few rows that change."""
+    if not block.lead.corrects or list(block.lines[0]) != list(earlier.lines[0]) or not block.lines[0]:
+        return False
+    rows = {line[0]: list(line) for line in earlier.lines[1:]}
+    if len(rows) < len(earlier.lines) - 1 or not 0 < 2 * (len(block.lines) - 1) <= len(rows):
+        return False
+    return all(line[0] in rows and list(line) != rows[line[0]] for line in block.lines[1:])
+
+
+def _redrafts(block: Block, earlier: Block) -> bool:
+    if block.lead.continues or block.part is earlier.part:
+        return False
+    same_title = bool(_key(block)) and _key(block) == _key(earlier)
+    header, earlier_header = ([name.casefold() for name in table.lines[0]] for table in (block, earlier))
+    columns = set(earlier_header[1:] or earlier_header)
+    shares_columns = 2 * len(columns.intersection(header)) > len(columns)
+    if len(earlier.lines) < 2:
+        return same_title or shares_columns
+    if block.lead.corrects:
+        if same_title or (shares_columns and header[:1] == earlier_header[:1] and not _key(block)):
+            return True
+        return _repeats_rows(block, earlier) and (not columns.isdisjoint(header) or not _key(block))
+    corners = {*header[:1], *earlier_header[:1]} - {""}
+    return shares_columns and (same_title or len(corners) < 2) and _repeats_rows(block, earlier)
+
+
+def _repeats_rows(block: Block, earlier: Block) -> bool:
+    """Whether the block names most of the earlier rows again."""
+    if 2 * len(block.lines) <= len(earlier.lines):
+        return False
+    firsts = [line[0] if line else "" for line in earlier.lines[1:]]
+    is_numbering = firsts == [str(number + 1) for number in range(len(firsts))]
+    width = 2 if is_numbering or "" in firsts or len(set(firsts)) < len(firsts) else 1
+    if width == 2 and firsts == [""] and block.lines[0] == earlier.lines[0]:
+        return len(block.lines) == 2 and not block.lines[1][0]  # an object's plain fields
+    names, earlier_names = (Counter(tuple(line[:width]) for line in t.lines[1:]) for t in (block, earlier))
+    return 2 * (names & earlier_names).total() > earlier_names.total()
+
+
+def _continues(block: Block, earlier: Block) -> bool:
+    if _key(block) and _key(block) != _key(earlier):
+        return False
+    if block.part is earlier.part and not _key(block):
+        return False
+    header, earlier_header = block.lines[0], earlier.lines[0]
+    if list(header) == list(earlier_header):
+        return True
+    is_distinct = len(set(header)) == len(header) and len(set(earlier_header)) == len(earlier_header)
+    return is_distinct and len(header) > 1 and set(header) == set(earlier_header)
+
+
+def _in_order_of(header: Sequence[str], lines: list[Sequence[str]]) -> list[Sequence[str]]:
+    if list(header) == list(lines[0]):
+        return lines[1:]
+    rows = [dict(zip(lines[0], line, strict=False)) for line in lines[1:]]
+    return [[row.get(name, "") for name in header] for row in rows]
+
+
+def _lacks_header(block: Block, earlier: Block) -> bool:
+    """Whether a block is more rows of the table before it, after a break in the text."""
+    if not isinstance(block.part, Rows) or block.part.header_rows or not isinstance(earlier.part, Rows):
+        return False
+    first, header = block.lines[0], earlier.lines[0]
+    if len(first) != len(header) or not first[0] or first[0] == header[0] or first[1:] == header[1:]:
+        return False
+    is_ruled = earlier.part.header_rows > 0
+    if any(is_number(cell) and not is_number(name) for cell, name in zip(first, header, strict=True)):
+        return is_ruled or _key(block) in ("", _key(earlier))
+    above = earlier.lines[-1]
+    heads_figures = any(is_number(old) and new.isalpha() for old, new in zip(above, first, strict=False))
+    return block.lead.continues or (
+        is_ruled and (len(block.lines) == 1 or not (heads_figures or _key(block)))
+    )
+
+
+def _without_repeated_header(lines: list[Sequence[str]]) -> list[Sequence[str]]:
+    if lines.count(lines[0]) == 1 or len(lines[0]) < 2:
+        return lines
+    return [lines[0], *(line for line in lines if line != lines[0])]
+
+
+def _redrafts_record(block: Block, earlier: Block) -> bool:
+    """Otherwise it is a further section, or about something else."""
+    if block.lead.continues or not earlier.lines or not block.lines:
+        return False
+    if _key(block) and _key(earlier) and _key(block) != _key(earlier) and not block.lead.corrects:
+        return False
+    attributes, earlier_attributes = ({line[0].casefold() for line in t.lines} for t in (block, earlier))
+    shared = attributes & earlier_attributes
+    if block.lead.corrects:
+        return bool(shared)
+    kept = set(map(tuple, block.lines)) & set(map(tuple, earlier.lines))
+    same_subject = tuple(earlier.lines[0]) in kept or 2 * len(kept) > len(earlier.lines)
+    return same_subject and 2 * len(shared) > len(earlier_attributes)
