@@ -1,6 +1,7 @@
 """Reads the tables in a response, in the formats that models write. docs/reading.md has the rules."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from metrics.table import Kind, Table
 from strategies.reading.blocks import read_blocks
@@ -43,6 +44,7 @@ def read_grids(
     text = bare_answer(response) if len(response) <= MAX_CHARACTERS else None
     if not text:
         return None
+    # Most responses use none of the markers, and need not be searched for them cell by cell.
     folded = text.casefold()
     wanted = Wanted.of(kind, [marker for marker in map(str.casefold, missing) if marker in folded], expected)
     try:
@@ -53,32 +55,27 @@ def read_grids(
         return None
     if not grids:
         return grids
-    if len(grids) > MAX_TABLES or sum(grid.size for grid in grids) > MAX_CELLS:
+    cells, has_narrow = 0, False
+    for grid in grids:
+        cells += grid.size
+        has_narrow |= kind == "matrix" and len(grid.lines[0]) < 2
+    if len(grids) > MAX_TABLES or cells > MAX_CELLS:
         return None
-    if kind == "record" or expected or all(len(grid.lines[0]) > 1 for grid in grids):
+    if expected or not has_narrow:
         return grids
     return None if all(map(_is_list_or_message, grids)) else list(map(_with_lone_value_as_cell, grids))
 
 
-def _read(text: str, wanted: Wanted, quoting: int) -> list[Grid] | None:
-    def read_string(string: str) -> list[Grid]:
-        if quoting == _MAX_QUOTING or not _may_hold_tables(string):
-            return []
-        return _read(string, wanted, quoting + 1) or []
-
+def _read(text: str, wanted: Wanted, depth: int) -> list[Grid] | None:
+    if depth > _MAX_QUOTING:
+        return None
+    read_inner = partial(_read, wanted=wanted, depth=depth + 1)
     start = final_answer_start(text)
     for answer in (text[start:], text) if start else (text,):
         parts = find_parts(answer, wanted)
-        if blocks := read_blocks(parts, wanted, read_string):
+        if blocks := read_blocks(parts, wanted, read_inner):
             return final_records(blocks) if wanted.kind == "record" else final_matrices(blocks)
     return [] if _says_nothing(parts) else None
-
-
-def _may_hold_tables(string: str) -> bool:
-    text = string.strip()
-    if text.startswith(('{"', "[{", "[[", "{\n", "[\n", "<table", "```")):
-        return text.endswith(("}", "]", ">", "```"))
-    return "\n" in text and ("|\n|" in text or "-|" in text or "- |" in text)
 
 
 def _says_nothing(parts: list[Part]) -> bool:

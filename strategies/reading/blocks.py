@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from strategies.reading.grid import Grid, Unreadable
+from strategies.reading.grid import Unreadable
 from strategies.reading.json_forms import is_error, is_schema
 from strategies.reading.json_records import Records
-from strategies.reading.json_tables import Matrices, ReadString, without_reasoning
+from strategies.reading.json_tables import Matrices, without_reasoning
 from strategies.reading.parts import Broken, Data, Part, Rows
+from strategies.reading.strings import ReadText, string_reader
 from strategies.reading.text_tables import matrix_lines, record_pairs
 from strategies.reading.titles import Lead, read_lead, read_title
 from strategies.reading.wanted import Wanted, loose
@@ -25,45 +27,58 @@ class Block:
     part: Rows | Data
 
 
-def read_blocks(parts: Sequence[Part], wanted: Wanted, read_string: ReadString) -> list[Block]:
+def read_blocks(parts: Sequence[Part], wanted: Wanted, read_inner: ReadText) -> list[Block]:
     blocks: list[Block] = []
     prose: list[str] = []
-    is_broken = False
+    is_broken = has_data = False
     for part in parts:
         if isinstance(part, str):
             if line := part.strip():
                 prose.append(line)
             continue
-        lead = read_lead(prose, is_broken or bool(blocks))
+        lead = read_lead(tuple(prose), is_broken or bool(blocks))
         prose = []
         try:
-            grids = _grids(part, wanted, read_string)
+            if isinstance(part, Rows):
+                blocks += _text_blocks(part, lead, wanted)
+            elif found := _data_blocks(part, lead, wanted, read_inner):
+                blocks += found
+                has_data = True
+            else:
+                continue
+            is_broken &= not lead.corrects
         except Unreadable:
             is_broken |= not (isinstance(part, Broken) and part.in_sentence)
-            continue
-        if grids and lead.corrects:
-            is_broken = False
-        if grids and not isinstance(part, Broken):
-            title = "" if any(grid.name for grid in grids) else lead.name
-            blocks += [Block(grid.name or title, list(grid.lines), lead, part) for grid in grids]
     if is_broken:
         raise Unreadable
-    return _without_asides(blocks, wanted) if len(blocks) > 1 else blocks
+    return _without_asides(blocks, wanted) if has_data and len(blocks) > 1 else blocks
 
 
-def _grids(part: Rows | Data | Broken, wanted: Wanted, read_string: ReadString) -> list[Grid]:
-    if isinstance(part, Rows):
-        name = read_title(f"# {part.caption}").name if part.caption else ""
-        if wanted.kind == "record":
-            return [Grid(name, record_pairs(part.rows, part.header_rows, wanted))]
-        return [Grid(name, matrix_lines(part.rows, part.header_rows, wanted))]
-    if isinstance(part, Broken) or is_error(part.value, wanted):
+def _text_blocks(part: Rows, lead: Lead, wanted: Wanted) -> list[Block]:
+    title = (part.caption and read_title(f"# {part.caption}").name) or lead.name
+    rows = part.rows
+    if wanted.kind == "record":
+        return [Block(title, [*record_pairs(rows, part.header_rows, wanted)], lead, part)]
+    if rows.count(rows[0]) == 1 or len(rows[0]) < 2:
+        return [Block(title, matrix_lines(rows, part.header_rows, wanted), lead, part)]
+    # The header comes again, at a page break or above a new draft.
+    starts = [at for at, row in enumerate(rows) if row == rows[0]]
+    pieces = [Rows(rows[start:end], part.header_rows) for start, end in pairwise([*starts, len(rows)])]
+    first, *others = (_text_blocks(piece, Lead(title), wanted)[0] for piece in pieces)
+    first.lead = lead
+    return [first, *others]
+
+
+def _data_blocks(part: Data | Broken, lead: Lead, wanted: Wanted, read_inner: ReadText) -> list[Block]:
+    if isinstance(part, Broken):
         raise Unreadable
     value = part.value if wanted.has_name("reasoning") else without_reasoning(part.value)
-    if is_schema(value, wanted):
+    if is_error(value, wanted) or is_schema(value, wanted):
         return []
     reader = Records if wanted.kind == "record" else Matrices
-    return list(reader(wanted, read_string).grids(value))
+    grids = list(reader(wanted, string_reader(read_inner)).grids(value))
+    title = "" if any(grid.name for grid in grids) else lead.name
+    return [Block(grid.name or title, list(grid.lines), lead, part) for grid in grids]
 
 
 def _without_asides(blocks: list[Block], wanted: Wanted) -> list[Block]:

@@ -6,11 +6,10 @@ In doubt both stay: a row too many can be seen, and a lost one cannot.
 from collections import Counter
 from collections.abc import Sequence
 
-from metrics.table import name_key
 from strategies.reading.blocks import Block
 from strategies.reading.grid import Grid
 from strategies.reading.parts import Rows
-from strategies.reading.titles import without_revision_words
+from strategies.reading.titles import title_key
 from strategies.reading.words import is_number
 
 _RECENT = 16  # how many tables back a redraft may reach
@@ -22,8 +21,10 @@ def final_matrices(blocks: list[Block]) -> list[Grid]:
         if tables and _lacks_header(block, tables[-1]):
             tables[-1].lines += block.lines
             continue
-        related = [table for table in reversed(tables[-_RECENT:]) if _may_be_same(block, table)]
-        if amended := next((table for table in related if _amends(block, table)), None):
+        related = _perhaps_same(block, tables) if tables else []
+        if not related:
+            tables.append(block)
+        elif amended := next((table for table in related if _amends(block, table)), None):
             rows = {line[0]: line for line in block.lines[1:]}
             amended.lines[1:] = [rows.get(line[0], line) for line in amended.lines[1:]]
         elif draft := next((table for table in related if _redrafts(block, table)), None):
@@ -34,7 +35,7 @@ def final_matrices(blocks: list[Block]) -> list[Grid]:
             start.part = block.part
         else:
             tables.append(block)
-    return [Grid(table.title or _corner(table), _without_repeated_header(table.lines)) for table in tables]
+    return [Grid(table.title or _corner(table), table.lines) for table in tables]
 
 
 def final_records(blocks: list[Block]) -> list[Grid]:
@@ -43,27 +44,32 @@ def final_records(blocks: list[Block]) -> list[Grid]:
         recent = sections[-_RECENT:]
         sections[-_RECENT:] = [section for section in recent if not _redrafts_record(block, section)]
         sections.append(block)
-    if len({section.title for section in sections}) < 2:
+    if len(sections) < 2 or len({section.title for section in sections}) < 2:
         return [Grid("", section.lines) for section in sections]
     # "Name" under both "Seller" and "Buyer" is two attributes.
     uses = Counter(name for section in sections for name in {line[0] for line in section.lines})
-    is_titled = all(map(_key, sections))
-    return [
-        Grid("", [(f"{s.title} {name}" if is_titled and uses[name] > 1 else name, v) for name, v in s.lines])
-        for s in sections
-    ]
+    shared = {name for name in uses if uses[name] > 1} if all(map(_key, sections)) else set()
+    grids = []
+    for section in sections:
+        pairs = [
+            (f"{section.title} {name}" if name in shared else name, text) for name, text in section.lines
+        ]
+        grids.append(Grid("", pairs))
+    return grids
 
 
 def _key(block: Block) -> str:
-    return name_key(without_revision_words(block.title))
+    return title_key(block.title)
 
 
 def _corner(block: Block) -> str:
     return block.lines[0][0] if isinstance(block.part, Rows) and block.lines[0] else ""
 
 
-def _may_be_same(block: Block, earlier: Block) -> bool:
-    return _key(block) == _key(earlier) or not _key(block) or not _key(earlier)
+def _perhaps_same(block: Block, tables: list[Block]) -> list[Block]:
+    """The latest tables, last first, that their titles do not tell from the block."""
+    key = _key(block)
+    return [table for table in reversed(tables[-_RECENT:]) if not key or _key(table) in ("", key)]
 
 
 def _amends(block: Block, earlier: Block) -> bool:
@@ -140,12 +146,6 @@ def _lacks_header(block: Block, earlier: Block) -> bool:
     return block.lead.continues or (
         is_ruled and (len(block.lines) == 1 or not (heads_figures or _key(block)))
     )
-
-
-def _without_repeated_header(lines: list[Sequence[str]]) -> list[Sequence[str]]:
-    if lines.count(lines[0]) == 1 or len(lines[0]) < 2:
-        return lines
-    return [lines[0], *(line for line in lines if line != lines[0])]
 
 
 def _redrafts_record(block: Block, earlier: Block) -> bool:

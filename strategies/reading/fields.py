@@ -122,7 +122,7 @@ def _goes_on(line: str, following: str, values: list[str]) -> bool:
 
 
 def _schema_tables(pairs: list[tuple[str, str]], title: str, wanted: Wanted) -> dict[str, object]:
-    """Each field goes to its table. One that comes again opens a row; one said twice running has two values."""
+    """Each field goes to its table. If it comes again it opens a row, unless it comes twice running."""
     tables: dict[str, list[dict[str, list[str]]]] = {}
     table, previous = wanted.table(title), ""
     for name, value in pairs:

@@ -44,6 +44,8 @@ class SpeltOut(NamedTuple):
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return valid_text(value)
+    if value is None:
+        return ""
     value = unwrapped(value)
     if isinstance(value, list):
         return ", ".join(filter(None, map(cell_text, value)))

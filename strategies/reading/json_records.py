@@ -8,7 +8,7 @@ from strategies.reading.grid import Grid
 from strategies.reading.json_forms import cell_text, spelt_out, unwrapped
 from strategies.reading.json_rows import Path, path_names
 from strategies.reading.json_spans import Repeated
-from strategies.reading.json_tables import ReadString
+from strategies.reading.strings import ReadString
 from strategies.reading.text_tables import record_pairs
 from strategies.reading.wanted import Wanted
 from strategies.reading.words import ATTRIBUTE_WORDS, VALUE_WORDS
@@ -34,7 +34,7 @@ class Records:
                 and all(isinstance(row, list) and row for row in value)
             ):
                 lines = [[cell_text(cell) for cell in row] for row in value]
-                pairs = record_pairs(lines, 0, self.wanted._replace(missing=frozenset()))
+                pairs = record_pairs(lines, 0, self.wanted.for_json())
                 yield from (((*path, attribute), text) for attribute, text in pairs)
             else:
                 for item in value or [None]:

@@ -10,12 +10,13 @@ from strategies.reading.json_forms import cell_text, unwrapped
 from strategies.reading.wanted import Wanted
 
 Path = tuple[str, ...]
+_PLAIN = frozenset({str, bool, type(None)})
 
 
 def row_grids(rows: list[dict[str, Any]], name: str, wanted: Wanted) -> Iterator[Grid]:
     """The row header is the field named like the table, else the first."""
     children: dict[str, list[dict[str, Any]]] = {}
-    if all(isinstance(item, str | None) for row in rows for item in row.values()):
+    if all(_PLAIN.issuperset(map(type, row.values())) for row in rows):
         flat = rows
     else:
         flat = _flattened(rows, children, wanted)

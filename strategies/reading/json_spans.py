@@ -7,9 +7,12 @@ from typing import Any
 MAX_DEPTH = 32
 _MAX_REPAIRED = 100_000  # characters; the repair library is slow on more
 START = re.compile(r"""\{\s*(?:["'}]|//|\w[\w ]{0,60}:)|\[\s*[\[{\]]""")
-# No string opens at an escaped quote: in an unclosed one, each of them would scan the line again.
-_STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<![\w"\\])'(?:[^'\\\n]|\\.)*+'(?!\w)"""
-_TOKEN = re.compile(rf"{_STRING}|([\[\]{{}}])")
+# A string that opens at an escaped quote is short: in an unclosed one, each would scan the line again.
+_STRING = (
+    r"""(?<!\\)"(?:[^"\\\n]++|\\.)*+"|"(?:[^"\\\n]|\\.){0,100}+"|"""
+    r"""(?<![\w"\\])'(?:[^'\\\n]|\\.)*+'(?!\w)|(?<=\\)'(?:[^'\\\n]|\\.){0,100}+'(?!\w)"""
+)
+_TOKEN = re.compile(rf"""(?:[^\[\]{{}}"']++|{_STRING}|["'])*+([\[\]{{}}]|\Z)""")
 _BARE_NUMBER = re.compile(
     rf"{_STRING}|(?<=:)\s*([-+]?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|[-+$€£.]?\d[^\s,\]}}\"]{{0,200}}+)(?=\s*[,}}\n])|(?<=[\[,])\s*(-?\d[\d.]*)(?=\s*[,\]])"
 )
@@ -88,4 +91,4 @@ def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def valid_text(text: str) -> str:
     """Trimmed, and without the lone surrogates that a JSON escape can make but no file can hold."""
-    return text.strip().encode(errors="replace").decode()
+    return text.strip() if text.isascii() else text.strip().encode(errors="replace").decode()

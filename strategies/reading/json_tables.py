@@ -1,7 +1,7 @@
 """The shapes in which models write matrices as JSON or YAML."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +9,10 @@ from strategies.reading.grid import Grid, Unreadable
 from strategies.reading.json_forms import cell_text, spelt_out, unwrapped
 from strategies.reading.json_rows import row_grids
 from strategies.reading.json_spans import Repeated
+from strategies.reading.strings import ReadString
 from strategies.reading.text_tables import matrix_lines
 from strategies.reading.wanted import Wanted
 from strategies.reading.words import is_number
-
-ReadString = Callable[[str], list[Grid]]
-"""Gives the tables that are written inside a string, if any."""
 
 
 def without_reasoning(value: Any) -> Any:
@@ -53,7 +51,7 @@ class Matrices:
             if lines and len(lines[0]) == len(fields) and not any(map(self.wanted.has_field, lines[0])):
                 lines.insert(0, list(fields))
             if lines:
-                yield Grid(name, matrix_lines(lines, 0, self.wanted._replace(missing=frozenset())))
+                yield Grid(name, matrix_lines(lines, 0, self.wanted.for_json()))
         elif any(isinstance(item, dict | list) for item in items):
             raise Unreadable
         elif len(fields) == 1:
@@ -127,7 +125,10 @@ class Matrices:
             return []
         if key.casefold() in ("csv", "tsv") and not item.startswith("```"):
             item = f"```csv\n{item}\n```"
-        return [grid if grid.name else Grid(key, grid.lines) for grid in self.read_string(item)]
+        grids = self.read_string(item)
+        if not grids and self.wanted.table(key) and not self.wanted.has_field(key) and "{" in item:
+            raise Unreadable
+        return [grid if grid.name else Grid(key, grid.lines) for grid in grids]
 
     def _is_table(self, key: str, item: Any) -> bool:
         if not isinstance(item, list | dict):

@@ -18,7 +18,7 @@ _RULE = re.compile(
     rf"{_OPTION}|\\(?P<partial>cline|cmidrule)(?:\(\w{{1,2}}\))?\{{[\d-]++\}}"
 )
 _STYLE = re.compile(rf"\\(?:rowcolor|cellcolor|color|textcolor|label){_OPTION}\{{[^{{}}]*+\}}")
-_TOKEN = re.compile(rf"(?P<row>\\\\(?:\[[\d.-]{{1,6}}\w\w\])?|\\tabularnewline)|\\.|(?P<mark>[&{{}}])")
+_TOKEN = re.compile(r"(?P<row>\\\\(?:\[[\d.-]{1,6}\w\w\])?|\\tabularnewline)|\\.|(?P<mark>[&{}])")
 _SPAN = re.compile(rf"\\multi(column|row){_OPTION}\{{(\d{{1,4}})\}}(?:{_GROUP}|\*)\s*+\{{(.*)\}}", re.DOTALL)
 _BOLD = re.compile(r"\\(?:textbf|text|mathbf|textit|emph)\{([^\\{}$]*+)\}")
 _TWO_PRICES = re.compile(r"\$\d[^$]*[ /–-]\$\d")

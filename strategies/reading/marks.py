@@ -30,6 +30,7 @@ _AT_LINE_ENDS = re.compile(
     rf"^(?:[ \t]*+(?:{_TOKEN})(?:(?:assistant|model)(?=<|$))?)++|(?:(?:{_TOKEN})[ \t]*+){{1,8}}$",
     re.IGNORECASE | re.MULTILINE,
 )
+_BRACKETED = re.compile(r"\[/?[A-Za-z]{3,6}\]")
 INVISIBLE = "\ufeff\u200b\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _QUOTE = re.compile(r"(?: {0,3}>(?: |$|(?=[|>])))++")
 
@@ -50,16 +51,25 @@ def bare_answer(response: str) -> str | None:
     text = response.replace("\r\n", "\n") if "\r" in response else response
     if not text.isascii():
         text = "\n".join(line.strip(INVISIBLE) for line in text.encode(errors="replace").decode().split("\n"))
-    if "<" in text or "[" in text or "◁" in text or "assistantfinal" in text or text.startswith("analysis"):
+    if _may_have_marks(text):
         *earlier, text = _ENDS.split(text)
         if _STARTS.search(text):
             return None
         if earlier and not text.strip() and (start := _STARTS.search(earlier[-1])):
             text = earlier[-1][: start.start()]  # the reasons came after the answer
         text = _AT_LINE_ENDS.sub(_in_place_of_marks, text)
-    if ">" in text:
+    if ">" in text and (text.startswith(">") or "\n>" in text or " > |" in text):
         text = _without_block_quotes(text)
     return _unquoted(text) if text.startswith('"') else text
+
+
+def _may_have_marks(text: str) -> bool:
+    """Much faster than looking for the marks themselves."""
+    if "<" in text and text.count("<") > text.count("<NEWLINE>"):
+        return True
+    if "[" in text and _BRACKETED.search(text):
+        return True
+    return "◁" in text or text.startswith("analysis") or "assistantfinal" in text
 
 
 def _in_place_of_marks(marks: re.Match[str]) -> str:

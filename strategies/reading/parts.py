@@ -1,10 +1,12 @@
 """What the readers find in a response: lines of prose, and tables in one of three states."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 
-class Rows(NamedTuple):
+@dataclass(slots=True)
+class Rows:
     """A table written as rows of text."""
 
     rows: Sequence[Sequence[str]]
@@ -15,7 +17,8 @@ class Rows(NamedTuple):
     """Nothing marks it as a table, so another reader may know better."""
 
 
-class Data(NamedTuple):
+@dataclass(slots=True)
+class Data:
     """A JSON or YAML value. Every number in it is text."""
 
     value: Any
@@ -23,7 +26,8 @@ class Data(NamedTuple):
     doubtful: bool = False
 
 
-class Broken(NamedTuple):
+@dataclass(slots=True)
+class Broken:
     """What was meant as a table, but is cut off or malformed."""
 
     in_sentence: bool = False

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from strategies.reading.marks import INVISIBLE
 
+RULE_CHARACTERS = "|:-+= \t—–−－：─━═"
 _WRAPPERS = ("```", '"""', "'''")
 _UNESCAPED_PIPE = re.compile(r"(?<!\\)\|")
 _CODE_CELL = re.compile(r"(?<=\|) *+`[^`]++` *+(?=\|)")
@@ -17,19 +18,24 @@ _EMPHASIS_TAG = re.compile(r"<(b|strong|i|em|code)>([^<>]*)</\1>")
 _LINE_BREAK = re.compile(r"(?<!\\)</?br ?/?>", re.IGNORECASE)
 _ESCAPE = r"\\([!-/:-@\[-`{-~])"
 _ESCAPE_OR_ENTITY = re.compile(rf"{_ESCAPE}|&(?:[A-Za-z]\w{{1,30}}|#\d{{1,7}}|#[xX][0-9a-fA-F]{{1,6}});")
-_MARKUP = re.compile(rf"[*_`\\<&{INVISIBLE}]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 
 @lru_cache(maxsize=4096)
+def plain_row(line: str) -> tuple[str, ...]:
+    """The cells of a line that can only be a row, else none. Samples repeat most rows, hence the cache."""
+    if not line or line[0] != "|" or line[-1] != "|" or not line.lstrip(RULE_CHARACTERS):
+        return ()
+    return split_row(line) if _has_markup(line) else tuple(map(str.strip, line[1:-1].split("|")))
+
+
 def split_row(line: str) -> tuple[str, ...]:
-    """A row's cells. Samples of one text repeat most of their rows, hence the cache."""
     if line[-1:] != "|":
         if line.endswith(_WRAPPERS):
             line = line[:-3].rstrip()
         elif line.endswith(("|`", '|"')):
             line = line[:-1]
-    has_markup = _MARKUP.search(line)
-    if has_markup:
+    if _has_markup(line):
         line = _CODE_CELL.sub(lambda code: _UNESCAPED_PIPE.sub(r"\\|", code[0]), line)
         cells = [_text(cell) for cell in _UNESCAPED_PIPE.split(line.removeprefix("|"))]
     else:
@@ -47,6 +53,12 @@ def without_emphasis(text: str) -> str:
     """Only emphasis around the whole text is markup: `m*a*s*h` is a value."""
     found = _EMPHASIS.fullmatch(text) or _EMPHASIS_TAG.fullmatch(text)
     return found[2] if found else text
+
+
+def _has_markup(line: str) -> bool:
+    if "*" in line or "_" in line or "`" in line or "\\" in line or "<" in line or "&" in line:
+        return True
+    return not line.isascii() and _INVISIBLE.search(line) is not None
 
 
 def _text(written: str) -> str:

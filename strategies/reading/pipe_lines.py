@@ -1,11 +1,11 @@
 """Bring the many ways of drawing a table down to one row of plain pipes a line."""
 
 import re
+from functools import lru_cache
 
 from strategies.reading.marks import INVISIBLE
-from strategies.reading.pipe_cells import count_pipes
+from strategies.reading.pipe_cells import RULE_CHARACTERS, count_pipes
 
-RULE_CHARACTERS = "|:-+= \t—–−－：─━═"
 _DASHES = "-=—–−－─━═"
 _SPACE = " \t\r\xa0\u3000" + INVISIBLE
 _BARS = "｜│┃║"
@@ -14,23 +14,31 @@ _DRAWING = str.maketrans(
 )
 _SPELT_BREAK = re.compile(r"(?<=\|) ?(?:\\r)?(?:\\n)++|(?<!\\n)(?:\\n)++(?= ?\|)")
 _RULE_IN_LINE = re.compile(r"\| ?\|(?: ?:?-{3,}+:? ?\|)++(?= ?\|)")
+_RULE_AFTER_ROW = re.compile(r"---:? ?\| ?\|")
 _ROW_END_ALONE = re.compile(r"\n[^|\n]++\|")
 _MAX_WRAPPED = 8
 
 
 def plain_lines(text: str) -> list[str]:
-    lines = [line.strip() for line in text.split("\n")]
+    lines = list(map(str.strip, text.split("\n")))
     if not text.isascii():
-        lines = [_plain_bars(line.strip(_SPACE), "|" in text) for line in lines]
-    if "|\\n" in text or "| \\n" in text or "|\\r" in text:
+        among_pipes = "|" in text
+        lines = [_plain_bars(line.strip(_SPACE), among_pipes) for line in lines]
+    if "\\" in text:
         lines = [row for line in lines for row in _split_at_spelt_breaks(line)]
-    if "| |-" in text or "||-" in text or "| | -" in text or "| |:" in text:
+    if "|\n|" not in text and _RULE_AFTER_ROW.search(text):
         lines = [row for line in lines for row in _split_run_together(line)]
     if _ROW_END_ALONE.search(text):
         lines = _join_wrapped(lines)
     return lines
 
 
+@lru_cache(maxsize=1024)
+def is_bordered_rule(line: str) -> bool:
+    return line.startswith("|") and is_rule(line)
+
+
+@lru_cache(maxsize=1024)
 def is_rule(line: str) -> bool:
     """A row of single dashes between spaces is none: those mark empty cells."""
     if line.strip(RULE_CHARACTERS) or not any(dash in line for dash in _DASHES):

@@ -27,9 +27,13 @@ _MAX_OPENINGS = 20 * MAX_TABLES
 
 
 def find_parts(text: str, wanted: Wanted) -> list[Part]:
-    parts = list(_marked_parts(text, wanted))
-    if any(not isinstance(part, str) and not part.doubtful for part in parts):
-        parts = list(_in_prose(parts, bare_csv_parts, wanted)) if _has_delimiters(parts) else parts
+    has_openings = "{" in text or "[" in text or "`" in text or "~" in text
+    has_openings = has_openings or ("<" in text and ("<t" in text or "<T" in text))
+    parts = list(_marked_parts(text, wanted)) if has_openings else _text_parts(text, wanted)
+    sure_tables = [part for part in parts if not isinstance(part, str) and not part.doubtful]
+    if sure_tables:
+        if ("," in text or ";" in text or "\t" in text) and _has_delimiters(parts):
+            parts = list(_in_prose(parts, bare_csv_parts, wanted))
         # Beside a table, "name: value" lines are notes unless they use a schema's fields.
         return list(_in_prose(parts, field_parts, wanted)) if wanted.schema else parts
     unmarked: Iterable[Part] = _with_line_breaks(text).split("\n")
@@ -57,8 +61,7 @@ def _in_prose(
 
 def _marked_parts(text: str, wanted: Wanted) -> Iterator[Part]:
     done = position = openings = 0
-    has_openings = "{" in text or "[" in text or "<" in text or "```" in text or "~~~" in text
-    while has_openings and (opening := _OPENINGS.search(text, position)):
+    while opening := _OPENINGS.search(text, position):
         position = opening.end()
         if opening["cells"]:
             continue
@@ -73,15 +76,17 @@ def _marked_parts(text: str, wanted: Wanted) -> Iterator[Part]:
     yield from _text_parts(text[done:], wanted)
 
 
-def _text_parts(text: str, wanted: Wanted) -> Iterable[Part]:
+def _text_parts(text: str, wanted: Wanted) -> list[Part]:
     text = _with_line_breaks(text)
     if "|" in text or not text.isascii():
         return pipe_parts(text, wanted.kind)
-    return text.split("\n")
+    return [*text.split("\n")]
 
 
 def _with_line_breaks(text: str) -> str:
-    return "\n".join(line.strip(" \n") for line in _NEWLINE.split(text)) if _NEWLINE.search(text) else text
+    if "<" not in text or len(lines := _NEWLINE.split(text)) == 1:
+        return text
+    return "\n".join([line.strip(" \n") for line in lines])
 
 
 def _read(text: str, opening: re.Match[str], floor: int, wanted: Wanted) -> tuple[list[Part], int]:
@@ -113,7 +118,7 @@ def _read(text: str, opening: re.Match[str], floor: int, wanted: Wanted) -> tupl
 
 def _fenced(body: str, language: str, wanted: Wanted) -> list[Part]:
     if body.lstrip().startswith("|"):
-        return list(_text_parts(body, wanted))  # a mislabelled fence
+        return _text_parts(body, wanted)  # a mislabelled fence
     if language in ("csv", "tsv"):
         return list(fenced_csv_parts(_with_line_breaks(body)))
     return [fenced_yaml_part(body, wanted)]

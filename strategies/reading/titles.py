@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from metrics.table import name_key
+
 _FINAL = re.compile(r"final\s+(answer|output|version|tables?)(\s+tables?)?\b[\s*_:]*", re.IGNORECASE)
 _FINAL_LINE = re.compile(rf"^[#*_ \t\"']*+{_FINAL.pattern}", re.IGNORECASE | re.MULTILINE)
 _GENERIC = re.compile(
@@ -49,11 +51,12 @@ class Lead(NamedTuple):
 
 def final_answer_start(text: str) -> int:
     """Where the final answer is announced, if it is: whatever comes before was a draft."""
-    found = _FINAL_LINE.search(text) if "inal" in text or "INAL" in text else None
+    found = _FINAL_LINE.search(text) if "inal" in text or ("F" in text and "FINAL" in text) else None
     return found.start() if found else 0
 
 
-def read_lead(lines: list[str], follows_table: bool) -> Lead:
+@lru_cache(maxsize=256)
+def read_lead(lines: tuple[str, ...], follows_table: bool) -> Lead:
     title, corrects, continues = Title(), False, False
     for line in lines:
         found = read_title(line)
@@ -94,7 +97,7 @@ def read_title(line: str) -> Title:
 
 
 @lru_cache(maxsize=1024)
-def without_revision_words(name: str) -> str:
+def title_key(name: str) -> str:
     """So that "Corrected Team" is known to replace "Team"."""
     plain = " ".join(_CONTINUES.sub("", _REVISION.sub("", name)).replace("()", "").split()).strip(" ,-–")
-    return "" if _GENERIC.fullmatch(plain) or _CORRECTS.search(plain) else plain
+    return "" if _GENERIC.fullmatch(plain) or _CORRECTS.search(plain) else name_key(plain)

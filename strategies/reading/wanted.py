@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from metrics.table import Kind, name_key
 
@@ -16,7 +16,8 @@ def loose(name: str) -> str:
     return _SEPARATORS.sub("", name.casefold())
 
 
-class Wanted(NamedTuple):
+@dataclass(slots=True)
+class Wanted:
     kind: Kind
     missing: frozenset[str]
     """What marks an empty cell in a text table, in lower case."""
@@ -31,6 +32,10 @@ class Wanted(NamedTuple):
             return cls(kind, frozenset(missing), {}, frozenset(), {})
         fields = frozenset(loose(field) for names in schema.values() for field in names)
         return cls(kind, frozenset(missing), schema, fields, {loose(name_key(name)): name for name in schema})
+
+    def for_json(self) -> "Wanted":
+        """JSON has null for an empty cell, so "None" in it is a value."""
+        return replace(self, missing=frozenset())
 
     def table(self, name: str) -> str | None:
         """The schema's own spelling of a table's name."""

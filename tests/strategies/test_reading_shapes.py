@@ -49,8 +49,8 @@ def table(*rows, header="Item | Qty"):
         "Item, Qty\nKettle, 2\nMop, 1",
         "Item,Qty <NEWLINE> Kettle,2 <NEWLINE> Mop,1",
         '```CSV\n"Item","Qty"\n\n"Kettle",2\n\n"Mop",1',
-        "<TABLE border=1><thead><tr><td>Item<td>Qty<tbody><tr><th>Kettle<td>2<!-- x --><tr><th>Mop<td>1</TABLE>",
-        "$$\\begin{array}{|c|c|}\\hline \\text{Item} & \\text{Qty} \\\\ Kettle & $2$ \\\\ Mop & 1\\end{array}$$",
+        "<TABLE><thead><tr><td>Item<td>Qty<tbody><tr><th>Kettle<td>2<!--x--><tr><th>Mop<td>1</TABLE>",
+        "$$\\begin{array}{c|c}\\text{Item} & \\text{Qty} \\\\ Kettle & $2$ \\\\ Mop & 1\\end{array}$$",
         "\\begin{tabularx}{\\textwidth}{@{}l p{2cm}@{}} % two\n\\textbf{Item} & Qty \\\\[2pt]\n% rows\n"
         "Kettle & 2 \\\\ Mop & 1 \\\\ \\end{tabularx}",
         "Lines:\n  - {Item: Kettle, Qty: 2}\n  - {Item: Mop, Qty: 1}",
@@ -66,6 +66,9 @@ def table(*rows, header="Item | Qty"):
         table("Item | Qty", "Kettle | 2", "Mop | 1", header=" | "),
         table("Kettle | 2") + "**Cleaning**\n| Mop | 1 |",
         "Item,Qty\nKettle,2\n\nMop,1",
+        "Item,Qty\nKettle,2\nItem,Qty\nMop,1",
+        "| Item | Qty |\n| Kettle | 3 |\n| Item | Qty |\n| Kettle | 2 |\n| Mop | 1 |",
+        table("Kettle | 2", "Mop | 1") + '{"status": "ok", "message": "Done"}',
         "[{‘Item’: ‘Kettle’, ‘Qty’: 2}, // and\n {Item: 'Mop' \"Qty\": 1}]",
         " ".join(json.dumps({"Lines": [row]}) for row in LINES),
         {"error": None, "data": LINES},
@@ -251,6 +254,7 @@ def test_the_schema_decides_what_a_name_means(name):
         (table("N/A | 2"), "Item = Item,Qty; ,2"),
         (table("Kettle | red | 2"), None),
         (table("Kettle | red | 2", "Mop | 1"), None),
+        ({"Total": 5, "Lines": '[{"Item": "Kettle", '}, None),
         ("Colour: red\nSize: 2", None),
     ],
 )
