@@ -36,6 +36,8 @@ def read_field(line: str) -> Field | None:
     found = _FIELD.fullmatch(line[bullet.end() if bullet else 0 :].strip())
     if not found or found[2].startswith("#"):
         return None
+    if found[2].casefold() in ("answer", "output") and (inner := _FIELD.fullmatch(found[3].strip())):
+        found = inner
     name = without_emphasis(found[2].strip()).strip("\"'*")
     return Field(name, without_emphasis(found[3].strip()), bool(bullet or found[1]))
 

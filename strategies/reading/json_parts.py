@@ -50,14 +50,14 @@ def json_part(text: str, start: int, floor: int) -> tuple[Data | Broken | None, 
 
 def _with_further_lines(text: str, start: int, end: int) -> tuple[Any, int]:
     """JSON Lines, as one list."""
-    first = parse_whole(text[start:end])
+    first: Any = parse_whole(text[start:end])
     values = [first]
     while _is_row(values[-1]) and (gap := _BETWEEN_LINES.match(text, end)):
         following = end_of_value(text, gap.end())
         value = parse_whole(text[gap.end() : following]) if following else None
         if following is None or not _is_row(value) or type(value) is not type(first):
             break
-        if isinstance(value, dict) and value.keys().isdisjoint(first) and len(value) > 1:
+        if isinstance(value, dict) and not value.keys() & first and len(value) > 1:
             break
         values.append(value)
         end = following

@@ -7,7 +7,12 @@ from typing import Literal, NamedTuple
 from metrics.table import name_key
 
 _FINAL = re.compile(r"final\s+(answer|output|version|tables?)(\s+tables?)?\b[\s*_:]*", re.IGNORECASE)
-_FINAL_LINE = re.compile(rf"^[#*_ \t\"']*+{_FINAL.pattern}", re.IGNORECASE | re.MULTILINE)
+# "Final version: 2" is a value, and "Final table | 9" a row.
+_FINAL_LINE = re.compile(
+    r"^[#*_ \t\"']*+final (?:answer(?: tables?)?[*_]*+:[*_ ]*+"
+    r"|(?:answer|output|version|tables?)(?: tables?)?[*_ ]*+(?::[*_ ]*+(?=[|{\[`<]|.*:[*_ ]*+$)|[:*_ ]*+$))",
+    re.IGNORECASE | re.MULTILINE,
+)
 _GENERIC = re.compile(
     r"(the )?(tables?|output|answer|results?|version|json|csv|tsv|yaml|html|latex)?( ?\d+)?|(step|task) \d.*",
     re.IGNORECASE,
@@ -50,9 +55,9 @@ class Lead(NamedTuple):
 
 
 def final_answer_start(text: str) -> int:
-    """Where the final answer is announced, if it is: whatever comes before was a draft."""
+    """Where the final answer begins, if it is announced: whatever comes before was a draft."""
     found = _FINAL_LINE.search(text) if "inal" in text or ("F" in text and "FINAL" in text) else None
-    return found.start() if found else 0
+    return found.end() if found else 0
 
 
 @lru_cache(maxsize=256)
