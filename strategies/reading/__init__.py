@@ -71,11 +71,13 @@ def _read(text: str, wanted: Wanted, depth: int) -> list[Grid] | None:
         return None
     read_inner = partial(_read, wanted=wanted, depth=depth + 1)
     start = final_answer_start(text)
+    is_empty = False
     for answer in (text[start:], text) if start else (text,):
         parts = find_parts(answer, wanted)
         if blocks := read_blocks(parts, wanted, read_inner):
             return final_records(blocks) if wanted.kind == "record" else final_matrices(blocks)
-    return [] if _says_nothing(parts) else None
+        is_empty = is_empty or _says_nothing(parts)
+    return [] if is_empty else None
 
 
 def _says_nothing(parts: list[Part]) -> bool:

@@ -72,13 +72,21 @@ def _text_blocks(part: Rows, lead: Lead, wanted: Wanted) -> list[Block]:
 def _data_blocks(part: Data | Broken, lead: Lead, wanted: Wanted, read_inner: ReadText) -> list[Block]:
     if isinstance(part, Broken):
         raise Unreadable
-    value = part.value if wanted.has_name("reasoning") else without_reasoning(part.value)
+    value = part.value if _is_reasoning_asked_for(part.value, wanted) else without_reasoning(part.value)
     if is_error(value, wanted) or is_schema(value, wanted):
         return []
     reader = Records if wanted.kind == "record" else Matrices
     grids = list(reader(wanted, string_reader(read_inner)).grids(value))
     title = "" if any(grid.name for grid in grids) else lead.name
     return [Block(grid.name or title, list(grid.lines), lead, part) for grid in grids]
+
+
+def _is_reasoning_asked_for(value: object, wanted: Wanted) -> bool:
+    """Beside the table that has a field of that name, it is the model's own."""
+    if wanted.table("reasoning") or not isinstance(value, dict):
+        return True
+    owners = wanted.tables_with(["reasoning"])
+    return bool(owners) and not any(wanted.table(key) in owners for key in value)
 
 
 def _without_asides(blocks: list[Block], wanted: Wanted) -> list[Block]:

@@ -6,6 +6,7 @@ In doubt both stay: a row too many can be seen, and a lost one cannot.
 from collections import Counter
 from collections.abc import Sequence
 
+from metrics.table import Table
 from strategies.reading.blocks import Block
 from strategies.reading.grid import Grid
 from strategies.reading.parts import Rows
@@ -17,6 +18,7 @@ _RECENT = 16  # how many tables back a redraft may reach
 
 def final_matrices(blocks: list[Block]) -> list[Grid]:
     tables: list[Block] = []
+    sequel = None  # a JSON value of which one table had new rows: its others are no redrafts either
     for block in blocks:
         if tables and _lacks_header(block, tables[-1]):
             tables[-1].lines += block.lines
@@ -27,12 +29,15 @@ def final_matrices(blocks: list[Block]) -> list[Grid]:
         elif amended := next((table for table in related if _amends(block, table)), None):
             rows = {line[0]: line for line in block.lines[1:]}
             amended.lines[1:] = [rows.get(line[0], line) for line in amended.lines[1:]]
-        elif draft := next((table for table in related if _redrafts(block, table)), None):
+        elif block.part is not sequel and (
+            draft := next((table for table in related if _redrafts(block, table)), None)
+        ):
             draft.title = block.title if _key(block) else draft.title
             draft.lines, draft.part = block.lines, block.part
         elif start := next((table for table in related if _continues(block, table)), None):
             start.lines += _in_order_of(start.lines[0], block.lines)
             start.part = block.part
+            sequel = None if block.lead.corrects else block.part
         else:
             tables.append(block)
     return [Grid(table.title or _corner(table), table.lines) for table in tables]
@@ -95,6 +100,8 @@ def _redrafts(block: Block, earlier: Block) -> bool:
         if same_title or (shares_columns and header[:1] == earlier_header[:1] and not _key(block)):
             return True
         return _repeats_rows(block, earlier) and (not columns.isdisjoint(header) or not _key(block))
+    if block.lead.introduces and not _repeats_values(block, earlier):
+        return False  # such as the second half's figures for the same players
     corners = {*header[:1], *earlier_header[:1]} - {""}
     return shares_columns and (same_title or len(corners) < 2) and _repeats_rows(block, earlier)
 
@@ -106,10 +113,13 @@ def _repeats_rows(block: Block, earlier: Block) -> bool:
     firsts = [line[0] if line else "" for line in earlier.lines[1:]]
     is_numbering = firsts == [str(number + 1) for number in range(len(firsts))]
     width = 2 if is_numbering or "" in firsts or len(set(firsts)) < len(firsts) else 1
-    if width == 2 and firsts == [""] and block.lines[0] == earlier.lines[0]:
-        return len(block.lines) == 2 and not block.lines[1][0]  # an object's plain fields
     names, earlier_names = (Counter(tuple(line[:width]) for line in t.lines[1:]) for t in (block, earlier))
     return 2 * (names & earlier_names).total() > earlier_names.total()
+
+
+def _repeats_values(block: Block, earlier: Block) -> bool:
+    cells, earlier_cells = (set(Table.matrix(table.lines).cells) for table in (block, earlier))
+    return 2 * len(cells & earlier_cells) >= len(earlier_cells)
 
 
 def _continues(block: Block, earlier: Block) -> bool:

@@ -115,8 +115,10 @@ def spelt_out(value: dict[str, Any], wanted: Wanted) -> SpeltOut | None:
     headers = [keys[key] for key in _HEADERS if key in keys and _column_names(value[keys[key]])]
     header_key = next((key for key in headers if not wanted.has_name(key)), None)
     body = value[bodies[0]]
+    if header_key and _is_table_itself(value[header_key], body):
+        header_key = None
     if header_key is None:
-        is_furniture = all(key in _NAMES + _HEADERS + _BODIES or key in _ABOUT_TABLE for key in keys)
+        is_furniture = all(key in (*_NAMES, *_HEADERS, *_BODIES, "description", "schema") for key in keys)
         if not is_furniture or wanted.has_name(bodies[0]) or isinstance(body, dict):
             return None
     others = {key: item for key, item in value.items() if key not in (header_key, bodies[0])}
@@ -135,6 +137,14 @@ def _is_body(value: Any) -> bool:
     if isinstance(value, dict):
         return bool(value) and all(isinstance(row, list) for row in value.values())
     return isinstance(value, list) and all(isinstance(row, list | dict) for row in value)
+
+
+def _is_table_itself(header: list[Any], body: Any) -> bool:
+    """For an invoice's "header": [{"name": ...}], which names no column of its "rows"."""
+    if not isinstance(header[0], dict) or not isinstance(body, list):
+        return False
+    keys = {key for row in body if isinstance(row, dict) for key in row}
+    return bool(keys) and len(header) == 1 and keys.isdisjoint(_column_names(header))
 
 
 def _column_names(header: Any) -> list[str]:

@@ -50,18 +50,20 @@ def json_part(text: str, start: int, floor: int) -> tuple[Data | Broken | None, 
 
 def _with_further_lines(text: str, start: int, end: int) -> tuple[Any, int]:
     """JSON Lines, as one list."""
-    first: Any = parse_whole(text[start:end])
-    values = [first]
-    while _is_row(values[-1]) and (gap := _BETWEEN_LINES.match(text, end)):
+    values = [parse_whole(text[start:end])]
+    while _is_row(values[0]) and (gap := _BETWEEN_LINES.match(text, end)):
         following = end_of_value(text, gap.end())
-        value = parse_whole(text[gap.end() : following]) if following else None
-        if following is None or not _is_row(value) or type(value) is not type(first):
-            break
-        if isinstance(value, dict) and not value.keys() & first and len(value) > 1:
+        if following is None or not _are_alike(values[0], value := parse_whole(text[gap.end() : following])):
             break
         values.append(value)
         end = following
-    return values if len(values) > 1 else first, end
+    return values if len(values) > 1 else values[0], end
+
+
+def _are_alike(row: Any, other: Any) -> bool:
+    if type(row) is not type(other) or not _is_row(other):
+        return False
+    return isinstance(row, list) or len(other) == 1 or not other.keys().isdisjoint(row)
 
 
 def _is_row(value: Any) -> bool:

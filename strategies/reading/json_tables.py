@@ -79,7 +79,9 @@ class Matrices:
         elif any(self._is_table(key, item) or self._inside(key, item) for key, item in value.items()):
             yield from self._beside_tables(value, name)
         elif value and not name and not any(value.values()) and not any(map(self.wanted.has_field, value)):
-            yield from (Grid(key, [[]]) for key, item in value.items() if item == [])
+            yield from (
+                Grid(key, [[]]) for key, item in value.items() if item == [] or self.wanted.table(key)
+            )
         elif columns := self._columns(value):
             yield from self._beside_tables({key: value[key] for key in value if key not in columns}, "")
             rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -15,6 +15,7 @@ _THINKING = [
     (r"<\|channel>thought", r"<channel\|>"),
     (r"<\|channel\|>analysis", r"<\|channel\|>final(?:[^\n]{0,40}?<\|message\|>)?"),
     (r"<\|(?:begin_of_thought|start_thinking)\|>", r"<\|(?:end_of_thought|end_thinking)\|>"),
+    (r"\AThinking\.\.\.\n(?=[\s\S]*done thinking)", r"\n\.\.\.done thinking\."),
     # gpt-oss, once decoding has stripped its special tokens
     (r"\A(?-i:analysis(?=[A-Z]))", "assistantfinal"),
 ]
@@ -27,12 +28,14 @@ _TOKEN = (
 )
 # Inside a line these could be a cell's own text.
 _AT_LINE_ENDS = re.compile(
-    rf"^(?:[ \t]*+(?:{_TOKEN})(?:(?:assistant|model)(?=<|$))?)++|(?:(?:{_TOKEN})[ \t]*+){{1,8}}$",
+    rf"^(?:[ \t]*+(?:{_TOKEN})(?:(?:assistant|model)(?=<|$))?)++|(?:(?:{_TOKEN})[ \t]*+){{1,8}}$"
+    r"|(?<=\|) ?<\|\w{3,40}\|>",
     re.IGNORECASE | re.MULTILINE,
 )
 _BRACKETED = re.compile(r"\[/?[A-Za-z]{3,6}\]")
 INVISIBLE = "\ufeff\u200b\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _QUOTE = re.compile(r"(?: {0,3}>(?: |$|(?=[|>])))++")
+_QUOTED_LINE = re.compile(r"\n {0,3}>")
 
 
 def without_thinking(response: str) -> str | None:
@@ -48,7 +51,7 @@ def without_thinking(response: str) -> str | None:
 
 def bare_answer(response: str) -> str | None:
     """The answer without any model's marks; None if the thinking never ends."""
-    text = response.replace("\r\n", "\n") if "\r" in response else response
+    text = response.replace("\r\n", "\n").replace("\r", "\n") if "\r" in response else response
     if not text.isascii():
         text = "\n".join(line.strip(INVISIBLE) for line in text.encode(errors="replace").decode().split("\n"))
     if _may_have_marks(text):
@@ -58,7 +61,7 @@ def bare_answer(response: str) -> str | None:
         if earlier and not text.strip() and (start := _STARTS.search(earlier[-1])):
             text = earlier[-1][: start.start()]  # the reasons came after the answer
         text = _AT_LINE_ENDS.sub(_in_place_of_marks, text)
-    if ">" in text and (text.startswith(">") or "\n>" in text or " > |" in text):
+    if ">" in text and _QUOTED_LINE.search("\n" + text):
         text = _without_block_quotes(text)
     return _unquoted(text) if text.startswith('"') else text
 
@@ -69,7 +72,7 @@ def _may_have_marks(text: str) -> bool:
         return True
     if "[" in text and _BRACKETED.search(text):
         return True
-    return "◁" in text or text.startswith("analysis") or "assistantfinal" in text
+    return "◁" in text or text.startswith(("analysis", "Thinking...")) or "assistantfinal" in text
 
 
 def _in_place_of_marks(marks: re.Match[str]) -> str:

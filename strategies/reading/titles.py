@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from metrics.table import name_key
+from strategies.reading.words import is_sentence
 
 _FINAL = re.compile(r"final\s+(answer|output|version|tables?)(\s+tables?)?\b[\s*_:]*", re.IGNORECASE)
 # "Final version: 2" is a value, and "Final table | 9" a row.
@@ -24,7 +25,9 @@ _REVISION = re.compile(r"\b(draft|final|revised|corrected|updated)\b", re.IGNORE
 _CORRECTS = re.compile(
     r"\b(?:(?:correct|corrected|revised|updated|fixed|final|completed?|suitable) (?:\w+ )?"
     r"(?:tables?|version|answer|output|json|format)|corrected|revised|correction|oops|my mistake|made an? "
-    r"(?:mistake|error)|(?:is|was) (?:wrong|incorrect)|or rather|second thoughts?|try again|redo)\b"
+    r"(?:mistake|error)|"
+    r"(?:is|was) (?:wrong|incorrect)|or rather|second thoughts?|try again|redo|reconsider|recheck|"
+    r"double-check|misread|let me (?:fix|correct|revise))\b"
     r"|(?:^|[.!] )\W{0,4}(?:wait|actually|sorry|(?:an? )?better|updated)\b",
     re.IGNORECASE,
 )
@@ -52,6 +55,8 @@ class Lead(NamedTuple):
     name: str = ""
     corrects: bool = False
     continues: bool = False
+    introduces: bool = False
+    """Has a sentence, or a heading above its title, that may give the table a subject of its own."""
 
 
 def final_answer_start(text: str) -> int:
@@ -63,13 +68,17 @@ def final_answer_start(text: str) -> int:
 @lru_cache(maxsize=256)
 def read_lead(lines: tuple[str, ...], follows_table: bool) -> Lead:
     title, corrects, continues = Title(), False, False
+    introduces = False
     for line in lines:
         found = read_title(line)
+        introduces |= found.marked and bool(title.name) and title.marked
         if found.name and (found.marked or not title.marked or line.endswith(":")):
             title = found
         if follows_table and (said := _relation(line)):
             corrects, continues = said == "corrects", said == "continues"
-    return Lead(title.name, corrects, continues)
+    if not title.name:
+        introduces = any(map(is_sentence, lines))
+    return Lead(title.name, corrects, continues, introduces)
 
 
 @lru_cache(maxsize=1024)

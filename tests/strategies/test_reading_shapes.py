@@ -66,6 +66,8 @@ def table(*rows, header="Item | Qty"):
         table("Item | Qty", "Kettle | 2", "Mop | 1", header=" | "),
         table("Kettle | 2") + "**Cleaning**\n| Mop | 1 |",
         "Item,Qty\nKettle,2\n\nMop,1",
+        table("Kettle | 2", "Mop | 1").replace("\n", "\r").strip() + "<|eot_id|> Done",
+        "Thinking...\n" + table("a | 1") + "...done thinking.\n\n" + table("Kettle | 2", "Mop | 1"),
         "Item,Qty\nKettle,2\nItem,Qty\nMop,1",
         "| Item | Qty |\n| Kettle | 3 |\n| Item | Qty |\n| Kettle | 2 |\n| Mop | 1 |",
         table("Kettle | 2", "Mop | 1") + '{"status": "ok", "message": "Done"}',
@@ -125,6 +127,8 @@ def test_ways_of_writing_two_rows(response):
         (table("Total | 5", header=" | "), ",; Total,5"),
         ({"home": {"men": LINES[:1]}, "away": {"men": LINES[1:]}}, "Item,Qty; Kettle,2 / Item,Qty; Mop,1"),
         ({"Seller": {"Name": "Holt"}, "Lines": LINES}, f",Name; ,Holt / {BOTH}"),
+        ({"id": "A7", "rows": LINES}, f",id; ,A7 / {BOTH}"),
+        ({"header": [{"name": "Holt"}], "rows": LINES}, f",name; ,Holt / {BOTH}"),
         ({"Total": 5}, ",Total; ,5"),
         ({"Item": ["Kettle", "Mop"], "Qty": [2]}, "Item,Qty; Kettle, Mop,2"),
         ({"row_headers": ["a"], "column_headers": ["W"], "values": [[1]]}, ",W; a,1"),
@@ -168,6 +172,15 @@ def test_tables_in_different_formats_keep_their_titles():
             "## A",
             table("x | 2", header="Item | Cost"),
             "Item,Qty; x,1 / Item,Cost; x,2",
+        ),
+        (table("Mop | 2"), "And this is the second order:", table("Mop | 1"), "Item,Qty; Mop,2; Mop,1"),
+        ("### Lines\n" + table("Mop | 2"), "## May\n### Lines", table("Mop | 1"), "Item,Qty; Mop,2; Mop,1"),
+        (table("Kettle | 2", "Mop | 9"), "Here it is once more.", table("Kettle | 2", "Mop | 1"), BOTH),
+        (
+            json.dumps({"No": "A", "Lines": LINES}),
+            "There is another.",
+            json.dumps({"No": "B", "Lines": LINES}),
+            f",No; ,A; ,B / {BOTH}; Kettle,2; Mop,1",
         ),
         (table("Kettle | 3"), "", table("Kettle | 2", "Mop | 1"), BOTH),
         (table("Kettel | 3"), "Oops, I misread that.", table("Kettle | 2", "Mop | 1"), BOTH),
@@ -243,7 +256,7 @@ def test_the_schema_decides_what_a_name_means(name):
         ({"Invoice": [{"Total": 5, "Lines": LINES}]}, f"Invoice = Total; 5 / Lines = {BOTH}"),
         ({"sums": {"Total": {"value": 5}}, "Lines": LINES}, f"Total; 5 / Lines = {BOTH}"),
         ({"Lines": [["Kettle", 2], ["Mop", 1]]}, f"Lines = {BOTH}"),
-        ({"Invoice": None, "Lines": []}, "Lines = "),
+        ({"Invoice": None, "Lines": []}, "Invoice =  / Lines = "),
         ({"Number": None, "Total": None}, "Number,Total; ,"),
         ("Total: 5", "Invoice = Total; 5"),
         ("Item: Kettle\nQty: 2\n\nItem: Mop\nQty: 1", f"Lines = {BOTH}"),
@@ -263,6 +276,11 @@ def test_the_schema_decides_what_a_name_means(name):
 )
 def test_under_a_schema(response, result):
     assert shown(response, expected=INVOICE) == result
+
+
+def test_the_models_own_reasoning_is_no_row():
+    response = {"reasoning": "Let me see.", "T": [{"Reasoning": "x"}]}
+    assert shown(response, expected={"T": ["Reasoning"]}) == "T = Reasoning; x"
 
 
 @pytest.mark.parametrize("expected", [None, {"T": ["error", "Total"]}])
