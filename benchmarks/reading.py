@@ -81,6 +81,6 @@ def replay():
 if __name__ == "__main__":
     print("| Work | Processor time | Target | Detail |\n|---|---|---|---|")
     hostile(98_000)
-    hostile(980_000)
+    hostile(990_000)  # a tenth of this is not in the cache of rows
     if (DATA / "responses").is_dir():
         replay()
