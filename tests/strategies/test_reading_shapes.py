@@ -129,6 +129,7 @@ def test_ways_of_writing_two_rows(response):
         ({"Seller": {"Name": "Holt"}, "Lines": LINES}, f",Name; ,Holt / {BOTH}"),
         ({"id": "A7", "rows": LINES}, f",id; ,A7 / {BOTH}"),
         ({"header": [{"name": "Holt"}], "rows": LINES}, f",name; ,Holt / {BOTH}"),
+        ("<table><tr><th>Team<th colspan=2>Set<tr><td>a<td>6<td>3</table>", "Team,Set,Set; a,6,3"),
         ({"Total": 5}, ",Total; ,5"),
         ({"Item": ["Kettle", "Mop"], "Qty": [2]}, "Item,Qty; Kettle, Mop,2"),
         ({"row_headers": ["a"], "column_headers": ["W"], "values": [[1]]}, ",W; a,1"),
