@@ -5,11 +5,11 @@ distinct elements: find each one's best match in each table, and a matrix produc
 incidence matrix gives every mean at once. For U distinct elements out of T, that is O(UT).
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, reduce
+from itertools import accumulate, chain
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ MAX_COMPARISONS = 50_000_000_000
 """Distinct elements times all elements. Thirty-two tables of 200 by 30 cells need a seventh of it."""
 _BLOCK = 1 << 17  # array entries worked on at a time: small enough to stay in the processor's cache
 _NARROWEST = 64  # elements; below this, the time goes to calls rather than work
+# Up to so many pairs of tables, and of elements, finding the distinct ones costs more than it saves.
+_FEW_TABLES, _FEW = 64, 6000
 _WHOLE = 1 << 24  # the largest string matrix that is held whole
 
 
@@ -37,14 +39,13 @@ def precision_recall(
     left = _elements(hypotheses)
     right = left if references is hypotheses else _elements(references)
     for index, component in enumerate(components):
-        if len(hypotheses) == len(references) == 1:
-            (own,), (other,) = left[component], right[component]
-            if 0 < len(own) * len(other) <= _BLOCK:
-                precision[index], recall[index] = _one_pair(own, other, parts[component], similarity)
-                continue
+        own, other = left[component], right[component]
+        if _are_few(own, other):
+            precision[index], recall[index] = _few(own, other, parts[component], similarity)
+            continue
         ids = numbering() if isinstance(similarity, ExactMatch) else None
-        hyp = Sets(left[component], ids)
-        ref = hyp if right is left else Sets(right[component], ids)
+        hyp = Sets(own, ids)
+        ref = hyp if right is left else Sets(other, ids)
         if ids is not None:
             forward = backward = _overlaps(hyp, ref)
         else:
@@ -108,16 +109,27 @@ def _elements(tables: Sequence[Table]) -> dict[str, list[Any]]:
 _NOTHING = Table()
 
 
-def _one_pair(
-    own: Any, other: Any, positions: tuple[int, ...], similarity: Similarity
-) -> tuple[float, float]:
-    """Scoring compares two small tables, which repeat nothing: numbering them would be most of the work."""
+def _are_few(own: list[Any], other: list[Any]) -> bool:
+    if len(own) * len(other) > _FEW_TABLES or not (all(own) and all(other)):
+        return False
+    return sum(map(len, own)) * sum(map(len, other)) <= (_BLOCK if len(own) == len(other) == 1 else _FEW)
+
+
+def _few(
+    own: list[Any], other: list[Any], positions: tuple[int, ...], similarity: Similarity
+) -> tuple[Any, Any]:
+    """The definition as it stands, for few small tables of which none is empty."""
     if isinstance(similarity, ExactMatch):
-        shared = len(set(own).intersection(other))
-        return shared / len(own), shared / len(other)
-    left, right = _by_position(own, positions), _by_position(other, positions)
-    product: Any = math.prod(similarity.remembered(at).compare(left[at], right[at]) for at in positions)
-    return product.max(axis=1).sum() / len(own), product.max(axis=0).sum() / len(other)
+        shared = np.array([[len(mine.intersection(theirs)) for theirs in other] for mine in map(set, own)])
+        forward = backward = shared
+    else:
+        left = _by_position(chain.from_iterable(own), positions)
+        right = left if other is own else _by_position(chain.from_iterable(other), positions)
+        product = reduce(mul, (similarity.remembered(at).compare(left[at], right[at]) for at in positions))
+        rows, columns = ([0, *accumulate(map(len, sets[:-1]))] for sets in (own, other))
+        forward = np.add.reduceat(np.maximum.reduceat(product, columns, axis=1), rows)
+        backward = np.add.reduceat(np.maximum.reduceat(product, rows), columns, axis=1)
+    return forward / [[len(mine)] for mine in own], backward / list(map(len, other))
 
 
 def _by_position(elements: Iterable[Any], positions: tuple[int, ...]) -> Any:

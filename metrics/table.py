@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, repeat
 from typing import Literal, TypeVar
 
 T = TypeVar("T")
@@ -135,10 +135,12 @@ def columns_and_rows(lines: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], t
     columns = _distinct(header)
     rows = []
     for line in lines[1:]:
-        name = line[0] if line else ""
-        cells = [(name, column, value) for column, value in zip(header, line[1:], strict=False) if value]
+        name, values = line[0] if line else "", line[1:]
+        cells = tuple(compress(zip(repeat(name), header, values, strict=False), values))
         if name or cells:
-            rows.append((name, tuple(cells) if len(columns) == len(header) else _distinct(cells)))
+            rows.append((name, cells))
+    if len(columns) < len(header):
+        rows = [(name, _distinct(cells)) for name, cells in rows]
     if "" in columns and not any(cell[1] == "" for _, cells in rows for cell in cells):
         columns = tuple(column for column in columns if column)
     return columns, tuple(rows)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-from metrics.table import Kind, Table
+from metrics.table import Kind
 from strategies.reading.blocks import read_blocks
 from strategies.reading.drafts import final_matrices, final_records
 from strategies.reading.grid import MAX_CELLS, MAX_CHARACTERS, MAX_TABLES, Grid, Unreadable
@@ -14,20 +14,9 @@ from strategies.reading.titles import final_answer_start
 from strategies.reading.wanted import Wanted
 from strategies.reading.words import is_number
 
-__all__ = ["MAX_CELLS", "MAX_CHARACTERS", "Grid", "read_grids", "read_tables", "without_thinking"]
+__all__ = ["MAX_CELLS", "MAX_CHARACTERS", "Grid", "read_grids", "without_thinking"]
 
 _MAX_QUOTING = 2  # tables in a string, in a string
-
-
-def read_tables(
-    response: str, kind: Kind = "matrix", missing: Iterable[str] = ()
-) -> tuple[Table, ...] | None:
-    grids = read_grids(response, kind, missing)
-    if grids is None:
-        return None
-    if kind == "record":
-        return (Table.record(line for grid in grids for line in grid.lines),)
-    return tuple(Table.matrix(grid.lines, grid.name) for grid in grids)
 
 
 def read_grids(

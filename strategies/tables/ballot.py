@@ -1,6 +1,6 @@
 """The samples of one table, lined up, with the votes for each value."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -116,13 +116,14 @@ class Ballot:
 
     def _count(self, draft: Draft) -> Line:
         names: dict[str, int] = {}
-        by_column: dict[str, dict[str, int]] = defaultdict(dict)
-        columns = self.columns
-        for _, (name, cells), voters in draft.written:
+        for _, (name, _), voters in draft.written:
             names[name] = names.get(name, 0) | voters
-            for _, column, value in cells:
-                values = by_column[columns[column]]
-                values[value] = values.get(value, 0) | voters
+        by_column: dict[str, dict[str, int]] = {}
+        for written, values in draft.values.items():
+            column = self.columns.get(written, written)
+            if earlier := by_column.get(column):
+                values = earlier | {value: voters | earlier.get(value, 0) for value, voters in values.items()}
+            by_column[column] = values
         line = Line(self._commonest(names), names, draft)
         for column, values in by_column.items():
             if len(values) == 1:

@@ -46,11 +46,23 @@ class Draft:
     """The row that most samples repeat, where this is one more copy of it and few wrote that just so."""
 
     @cached_property
+    def values(self) -> dict[str, dict[str, int]]:
+        """By column as written, each value's voters."""
+        by_column: dict[str, dict[str, int]] = {}
+        for _, (_, cells), voters in self.written:
+            for _, column, value in cells:
+                if column in by_column:
+                    values = by_column[column]
+                    values[value] = values.get(value, 0) | voters
+                else:
+                    by_column[column] = {value: voters}
+        return by_column
+
+    @cached_property
     def facts(self) -> Facts:
         facts: Facts = {}
-        for _, (_, cells), _ in self.written:
-            for _, column, value in cells:
-                facts.setdefault(column.casefold(), set()).add(value.casefold())
+        for column, values in self.values.items():
+            facts.setdefault(column.casefold(), set()).update(map(str.casefold, values))
         return facts
 
     @cached_property
@@ -137,7 +149,12 @@ def _only_renamed(one: Draft, other: Draft, agree: int) -> bool:
 class ColumnDraft:
     name: str
     voters: int
-    facts: Facts
+    rows: list[tuple[int, Draft]]
+    """Those that have a value in it, by position."""
+
+    @cached_property
+    def facts(self) -> Facts:
+        return {at: set(map(str.casefold, row.values[self.name])) for at, row in self.rows}
 
     def marks(self) -> Iterable[Hashable]:
         return name_of(self.name).words

@@ -8,7 +8,6 @@ from metrics.table import Row
 from strategies.tables.likeness import (
     ColumnDraft,
     Draft,
-    Facts,
     Text,
     attributes_likeness,
     columns_likeness,
@@ -165,11 +164,11 @@ def line_up_columns(samples: Sequence[Rows], voters: dict[str, int], rows: list[
     names = {"": ""} | {name: name for name in voters}
     if len(set(voters.values())) < 2:
         return names
-    facts: dict[str, Facts] = {name: defaultdict(set) for name in names}
-    for position, draft in enumerate(rows):
-        for _, column, value in {cell for _, (_, cells), _ in draft.written for cell in cells}:
-            facts.setdefault(column, defaultdict(set))[position].add(value.casefold())
-    columns = [ColumnDraft(name, own, facts[name]) for name, own in voters.items()]
+    filling: defaultdict[str, list[tuple[int, Draft]]] = defaultdict(list)
+    for entry in enumerate(rows):
+        for column in entry[1].values:
+            filling[column].append(entry)
+    columns = [ColumnDraft(name, own, filling[name]) for name, own in voters.items()]
     if len(samples) > 2:  # of equally common names, take that from the sample with the most usual headers
         votes = {name: own.bit_count() for name, own in voters.items()}
         headers = {rows.columns for rows in samples if rows.columns}

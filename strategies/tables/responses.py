@@ -18,11 +18,9 @@ def read_rows(response: str, kind: Kind = "matrix", missing: Iterable[str] = ())
         return None
     if kind == "record":
         return (Rows.record(line for grid in grids for line in grid.lines),)
-    if grids and all(grid.lines[1:] and len(grid.lines[0]) < 2 for grid in grids):
-        return None  # a list, or a message such as {"error": "..."}
     return tuple(Rows.matrix(grid.lines, grid.name) for grid in grids)
 
 
 def read_by_schema(response: str, schema: Schema, missing: Iterable[str] = ()) -> tuple[Rows, ...] | None:
-    grids = read_grids(response, "matrix", missing)
+    grids = read_grids(response, "matrix", missing, schema.field_names)
     return None if grids is None else schema.conform(grids)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from metrics.table import Table, name_key
@@ -101,6 +102,10 @@ class TableSchema:
 @dataclass(frozen=True)
 class Schema:
     tables: tuple[TableSchema, ...]
+
+    @cached_property
+    def field_names(self) -> dict[str, list[str]]:
+        return {table.name: [field.name for field in table.fields] for table in self.tables}
 
     def table(self, name: str) -> TableSchema | None:
         return next((t for t in self.tables if _loose(name_key(t.name)) == _loose(name_key(name))), None)
