@@ -5,19 +5,20 @@ distinct elements: find each one's best match in each table, and a matrix produc
 incidence matrix gives every mean at once. For U distinct elements out of T, that is O(UT).
 """
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from itertools import accumulate, chain
-from operator import mul
-from typing import Any
+from itertools import chain
+from operator import mul, truediv
+from typing import Any, TypeVar
 
 import numpy as np
 
 from metrics.errors import LimitError
 from metrics.numbering import numbered, numbering
 from metrics.similarity import Array, ExactMatch, Indices, Similarity
-from metrics.table import COMPONENTS, Table
+from metrics.table import COMPONENTS, Kind, Table
 
 MAX_COMPARISONS = 50_000_000_000
 """Distinct elements times all elements. Thirty-two tables of 200 by 30 cells need a seventh of it."""
@@ -26,6 +27,12 @@ _NARROWEST = 64  # elements; below this, the time goes to calls rather than work
 # Up to so many pairs of tables, and of elements, finding the distinct ones costs more than it saves.
 _FEW_TABLES, _FEW = 64, 6000
 _WHOLE = 1 << 24  # the largest string matrix that is held whole
+_POSITIONS: dict[Kind, dict[str, tuple[int, ...]]] = {
+    "matrix": {"row": (0,), "col": (1,), "cell": (0, 1, 2)},
+    "record": {"row": (0,), "cell": (0, 2)},
+}
+"""By component, the parts of a cell that are compared."""
+Number = TypeVar("Number", float, Array)
 
 
 def precision_recall(
@@ -33,34 +40,55 @@ def precision_recall(
 ) -> tuple[Array, Array]:
     """Two arrays indexed by component, hypothesis and reference. Empty against empty is 1."""
     kind = references[0].kind
-    components = COMPONENTS[kind]
-    precision, recall = np.empty((2, len(components), len(hypotheses), len(references)))
-    parts = {"row": (0,), "col": (1,), "cell": (0, 1, 2) if kind == "matrix" else (0, 2)}
-    left = _elements(hypotheses)
-    right = left if references is hypotheses else _elements(references)
-    for index, component in enumerate(components):
-        own, other = left[component], right[component]
-        if _are_few(own, other):
-            precision[index], recall[index] = _few(own, other, parts[component], similarity)
-            continue
-        ids = numbering() if isinstance(similarity, ExactMatch) else None
-        hyp = Sets(own, ids)
-        ref = hyp if right is left else Sets(other, ids)
-        if ids is not None:
-            forward = backward = _overlaps(hyp, ref)
+    precision, recall = np.empty((2, len(COMPONENTS[kind]), len(hypotheses), len(references)))
+    for index, (component, positions) in enumerate(_POSITIONS[kind].items()):
+        own = [_elements(table, component) for table in hypotheses]
+        other = own if references is hypotheses else [_elements(table, component) for table in references]
+        if other is own and len(distinct := dict.fromkeys(own)) < len(own):
+            # Most samples of a pool have the same headers.
+            number = {elements: at for at, elements in enumerate(distinct)}
+            which, sets = [number[elements] for elements in own], list(distinct)
+            both = np.array(_between(sets, sets, positions, similarity))
+            precision[index], recall[index] = both.take(which, axis=1).take(which, axis=2)
         else:
-            forward, backward = _soft_overlaps(hyp, ref, parts[component], similarity)
-        np.divide(forward, np.maximum(hyp.sizes, 1)[:, None], out=precision[index])
-        np.divide(backward, np.maximum(ref.sizes, 1), out=recall[index])
-        if hyp.shortest == ref.shortest == 0:
-            both_empty = np.outer(hyp.sizes == 0, ref.sizes == 0)
-            precision[index][both_empty] = recall[index][both_empty] = 1
+            precision[index], recall[index] = _between(own, other, positions, similarity)
     return precision, recall
 
 
-def f_beta(precision: Array, recall: Array, beta: float = 1) -> Array:
-    denominator = np.maximum(beta**2 * precision + recall, np.finfo(np.float64).tiny)
-    return (1 + beta**2) * precision * recall / denominator
+def of_one_pair(hypothesis: Table, reference: Table, similarity: Similarity) -> list[tuple[float, float]]:
+    """Precision and recall by component, without the cost of arrays."""
+    pairs = []
+    for component, positions in _POSITIONS[reference.kind].items():
+        own, other = [_elements(hypothesis, component)], [_elements(reference, component)]
+        precision, recall = _between(own, other, positions, similarity)
+        pairs.append((float(precision[0][0]), float(recall[0][0])))
+    return pairs
+
+
+def _between(
+    own: list[Any], other: list[Any], positions: tuple[int, ...], similarity: Similarity
+) -> tuple[Any, Any]:
+    """Precision and recall, with a row for each of the `own` sets and a column for each of the `other`."""
+    if _are_few(own, other):
+        return _few(own, other, positions, similarity)
+    ids = numbering() if isinstance(similarity, ExactMatch) else None
+    hyp = Sets(own, ids)
+    ref = hyp if other is own else Sets(other, ids)
+    if ids is not None:
+        forward = backward = _overlaps(hyp, ref)
+    else:
+        forward, backward = _soft_overlaps(hyp, ref, positions, similarity)
+    precision, recall = np.empty((2, len(own), len(other)))
+    np.divide(forward, np.maximum(hyp.sizes, 1)[:, None], out=precision)
+    np.divide(backward, np.maximum(ref.sizes, 1), out=recall)
+    if hyp.shortest == ref.shortest == 0:
+        both_empty = np.outer(hyp.sizes == 0, ref.sizes == 0)
+        precision[both_empty] = recall[both_empty] = 1
+    return precision, recall
+
+
+def f_beta(precision: Number, recall: Number, beta: float = 1) -> Number:
+    return (1 + beta**2) * precision * recall / (beta**2 * precision + recall + sys.float_info.min)
 
 
 def strings(tables: Iterable[Table]) -> Iterator[str]:
@@ -101,12 +129,10 @@ class Sets:
         return rectangle.T
 
 
-def _elements(tables: Sequence[Table]) -> dict[str, list[Any]]:
-    kept = [_NOTHING if table.is_empty else table for table in tables]
-    return {"row": [t.rows for t in kept], "col": [t.columns for t in kept], "cell": [t.cells for t in kept]}
-
-
-_NOTHING = Table()
+def _elements(table: Table, component: str) -> tuple[Any, ...]:
+    if table.is_empty:
+        return ()
+    return table.cells if component == "cell" else table.rows if component == "row" else table.columns
 
 
 def _are_few(own: list[Any], other: list[Any]) -> bool:
@@ -120,16 +146,22 @@ def _few(
 ) -> tuple[Any, Any]:
     """The definition as it stands, for few small tables of which none is empty."""
     if isinstance(similarity, ExactMatch):
-        shared = np.array([[len(mine.intersection(theirs)) for theirs in other] for mine in map(set, own)])
-        forward = backward = shared
-    else:
-        left = _by_position(chain.from_iterable(own), positions)
-        right = left if other is own else _by_position(chain.from_iterable(other), positions)
-        product = reduce(mul, (similarity.remembered(at).compare(left[at], right[at]) for at in positions))
-        rows, columns = ([0, *accumulate(map(len, sets[:-1]))] for sets in (own, other))
-        forward = np.add.reduceat(np.maximum.reduceat(product, columns, axis=1), rows)
-        backward = np.add.reduceat(np.maximum.reduceat(product, rows), columns, axis=1)
-    return forward / [[len(mine)] for mine in own], backward / list(map(len, other))
+        shared = [[len(mine.intersection(theirs)) for theirs in other] for mine in map(set, own)]
+        precision = [
+            [count / len(mine) for count in counts] for mine, counts in zip(own, shared, strict=True)
+        ]
+        return precision, [list(map(truediv, counts, map(len, other))) for counts in shared]
+    left = _by_position(chain.from_iterable(own), positions)
+    right = left if other is own else _by_position(chain.from_iterable(other), positions)
+    product = reduce(mul, [similarity.remembered(at).compare(left[at], right[at]) for at in positions])
+    if len(own) == len(other) == 1:
+        best_of_own, best_of_other = product.max(axis=1).tolist(), product.max(axis=0).tolist()
+        return [[sum(best_of_own) / len(own[0])]], [[sum(best_of_other) / len(other[0])]]
+    heights, widths = np.array(list(map(len, own))), np.array(list(map(len, other)))
+    rows, columns = heights.cumsum() - heights, widths.cumsum() - widths
+    forward = np.add.reduceat(np.maximum.reduceat(product, columns, axis=1), rows)
+    backward = np.add.reduceat(np.maximum.reduceat(product, rows), columns, axis=1)
+    return forward / heights[:, None], backward / widths
 
 
 def _by_position(elements: Iterable[Any], positions: tuple[int, ...]) -> Any:

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Protocol
 
-import numpy as np
-
 from metrics.alignment import Align, pair_with_gold
 from metrics.bert import BertScore
 from metrics.errors import require
-from metrics.matching import f_beta, precision_recall
+from metrics.matching import f_beta, of_one_pair
 from metrics.similarity import ChrF, ExactMatch, Similarity
 from metrics.table import COMPONENTS, Kind, Table, distinct_names
 from metrics.traits import declared
@@ -84,9 +82,9 @@ class F1Scorer:
             if table is None:
                 scores.update(dict.fromkeys(keys, 0.0))
                 continue
-            precision, recall = precision_recall([table], [reference], similarity)
-            values = 100 * np.concatenate([precision, recall, f_beta(precision, recall)], axis=1)
-            scores.update(zip(keys, values.ravel().tolist(), strict=True))
+            pairs = of_one_pair(table, reference, similarity)
+            values = [100 * value for both in pairs for value in (*both, f_beta(*both))]
+            scores.update(zip(keys, values, strict=True))
         return scores
 
 

@@ -52,11 +52,11 @@ class Table:
     def of_rows(
         cls, name: str, columns: tuple[str, ...], rows: tuple[Row, ...], kind: Kind, corner: str = ""
     ) -> "Table":
-        names = _distinct([row[0] for row in rows])
-        cells = chain.from_iterable([row[1] for row in rows])
-        if len(names) == len(rows):
-            return cls(name, names, columns, tuple(cells), kind, corner)
-        return cls(name, names, columns, _distinct(cells), kind, corner, rows)
+        by_name = dict(rows)
+        if len(by_name) == len(rows):
+            return cls(name, tuple(by_name), columns, tuple(chain(*by_name.values())), kind, corner)
+        cells = _distinct(cell for _, cells in rows for cell in cells)
+        return cls(name, tuple(by_name), columns, cells, kind, corner, rows)
 
     @property
     def is_empty(self) -> bool:
@@ -134,11 +134,9 @@ def columns_and_rows(lines: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], t
     header = lines[0][1:]
     columns = _distinct(header)
     rows = []
-    for line in lines[1:]:
-        name, values = line[0] if line else "", line[1:]
-        cells = tuple(compress(zip(repeat(name), header, values, strict=False), values))
-        if name or cells:
-            rows.append((name, cells))
+    for line in filter(any, lines[1:]):
+        name, values = line[0], line[1:]
+        rows.append((name, tuple(compress(zip(repeat(name), header, values), values))))
     if len(columns) < len(header):
         rows = [(name, _distinct(cells)) for name, cells in rows]
     if "" in columns and not any(cell[1] == "" for _, cells in rows for cell in cells):

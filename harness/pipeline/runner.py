@@ -1,5 +1,6 @@
 """A run from start to end."""
 
+import gc
 import tempfile
 import time
 from collections.abc import Iterator
@@ -58,7 +59,10 @@ def run_experiment(
     with _drawn(experiment, sweep, reuse, None, show) as (job, covered, cases), Staging(folder) as staging:
         drawn = time.perf_counter()
         with RunWriter(staging.path, experiment.generator.uses_gold) as writer:
-            with progress("Selecting and scoring", len(covered.positions), show=show) as advance:
+            with (
+                progress("Selecting and scoring", len(covered.positions), show=show) as advance,
+                _few_collections(),
+            ):
                 for batch in _batches(cases):
                     for stage in STAGES:
                         batch = apply(stage, batch, job)
@@ -66,6 +70,8 @@ def run_experiment(
                         writer.add(case.example, case.samples, case.prediction)
                         totals.add(case)
                         advance()
+                    if sweep:
+                        gc.freeze()  # what later jobs reuse lives to the end
             seconds = {"generate": drawn - started, "select_and_score": time.perf_counter() - drawn}
             writer.finish(
                 totals.summary(job, covered, seconds, sweep.id if sweep else None), experiment.config
@@ -102,6 +108,17 @@ def _drawn(
 
             stream(DRAW, ((at, Case(examples[at])) for at in covered.positions), job, keep)
         yield job, covered, (Case(examples[at], *draws[at]) for at in covered.positions)
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """A batch is many small tuples without cycles, which the garbage collector would walk again and again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000, 20, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _batches(cases: Iterator[Case]) -> Iterator[list[Case]]:

@@ -85,10 +85,10 @@ def _sampled(case: Case, cells: dict[Cell, Verdict]) -> set[Cell]:
     """Those that some sample had, as written or once lined up."""
     rows, found = {cell[0] for cell in cells}, set[Cell]()
     for choice in case.choices:
-        for line in choice.selection.ballot.lines:
+        for line, seats in choice.selection.ballot.seats_of.items():
             if not rows.isdisjoint(line.names):
                 found.update(cell for _, (_, written), _ in line.draft.written for cell in written)
-                found.update((line.name, seat.column, o.value) for seat in line.seats for o in seat.options)
+                found.update((line.name, seat.column, o.value) for seat in seats for o in seat.options)
     return found
 
 

@@ -101,7 +101,7 @@ class Recording:
 
     def samples(self, example_id: int | str, indices: Sequence[int]) -> list[Sample]:
         offsets, samples = self._offsets[str(example_id)], []
-        with self._path.open("rb", buffering=1 << 16) as lines:
+        with self._path.open("rb") as lines:
             for index in indices:
                 lines.seek(offsets[index])
                 line = self._decode(lines.readline(), 0)

@@ -8,7 +8,7 @@ from strategies.reading.grid import Unreadable
 from strategies.reading.json_forms import is_error, is_schema
 from strategies.reading.json_records import Records
 from strategies.reading.json_tables import Matrices, without_reasoning
-from strategies.reading.parts import Broken, Data, Part, Rows
+from strategies.reading.parts import Broken, Data, Part, TextRows
 from strategies.reading.strings import ReadText, string_reader
 from strategies.reading.text_tables import matrix_lines, record_pairs
 from strategies.reading.titles import Lead, read_lead, read_title
@@ -24,7 +24,7 @@ class Block:
     title: str
     lines: list[Sequence[str]]
     lead: Lead
-    part: Rows | Data
+    part: TextRows | Data
 
 
 def read_blocks(parts: Sequence[Part], wanted: Wanted, read_inner: ReadText) -> list[Block]:
@@ -39,7 +39,7 @@ def read_blocks(parts: Sequence[Part], wanted: Wanted, read_inner: ReadText) -> 
         lead = read_lead(tuple(prose), is_broken or bool(blocks))
         prose = []
         try:
-            if isinstance(part, Rows):
+            if isinstance(part, TextRows):
                 blocks += _text_blocks(part, lead, wanted)
             elif found := _data_blocks(part, lead, wanted, read_inner):
                 blocks += found
@@ -54,7 +54,7 @@ def read_blocks(parts: Sequence[Part], wanted: Wanted, read_inner: ReadText) -> 
     return _without_asides(blocks, wanted) if has_data and len(blocks) > 1 else blocks
 
 
-def _text_blocks(part: Rows, lead: Lead, wanted: Wanted) -> list[Block]:
+def _text_blocks(part: TextRows, lead: Lead, wanted: Wanted) -> list[Block]:
     title = (part.caption and read_title(f"# {part.caption}").name) or lead.name
     rows = part.rows
     if wanted.kind == "record":
@@ -63,7 +63,7 @@ def _text_blocks(part: Rows, lead: Lead, wanted: Wanted) -> list[Block]:
         return [Block(title, matrix_lines(rows, part.header_rows, wanted), lead, part)]
     # The header comes again, at a page break or above a new draft.
     starts = [at for at, row in enumerate(rows) if row == rows[0]]
-    pieces = [Rows(rows[start:end], part.header_rows) for start, end in pairwise([*starts, len(rows)])]
+    pieces = [TextRows(rows[start:end], part.header_rows) for start, end in pairwise([*starts, len(rows)])]
     first, *others = (_text_blocks(piece, Lead(title), wanted)[0] for piece in pieces)
     first.lead = lead
     return [first, *others]

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
-from strategies.reading.parts import Broken, Part, Rows
+from strategies.reading.parts import Broken, Part, TextRows
 from strategies.reading.pipe_cells import without_emphasis
 from strategies.reading.wanted import Wanted
 from strategies.reading.words import is_label, is_number, is_sentence
@@ -114,9 +114,9 @@ def _is_header(line: str, delimiter: str) -> bool:
     return all(is_label(cell) or (len(cell) < 100 and not is_sentence(cell)) for cell in cells)
 
 
-def _is_table(table: Rows | Broken, header: str, delimiter: str, wanted: Wanted) -> bool:
+def _is_table(table: TextRows | Broken, header: str, delimiter: str, wanted: Wanted) -> bool:
     """Prose puts a space after its commas. A table that does so needs a column of figures, or a schema."""
-    if isinstance(table, Rows) and not any(row[0] for row in table.rows):
+    if isinstance(table, TextRows) and not any(row[0] for row in table.rows):
         return False  # indented lines
     if f"{delimiter} " not in header or sum(map(wanted.has_field, _cells(header, delimiter))) > 1:
         return True
@@ -126,7 +126,7 @@ def _is_table(table: Rows | Broken, header: str, delimiter: str, wanted: Wanted)
     return any(any(column) and all(map(is_number, filter(None, column))) for column in columns)
 
 
-def _table(lines: list[str], delimiter: str) -> Rows | Broken:
+def _table(lines: list[str], delimiter: str) -> TextRows | Broken:
     ended = [line + "\n" for line in lines]
     try:
         rows = list(csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True))
@@ -139,4 +139,4 @@ def _table(lines: list[str], delimiter: str) -> Rows | Broken:
     # A row that is too long has an unquoted comma, and nothing says in which cell.
     if not rows or any(any(row[len(rows[0]) :]) for row in rows):
         return Broken()
-    return Rows(rows)
+    return TextRows(rows)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from metrics.table import Table
 from strategies.reading.blocks import Block
 from strategies.reading.grid import Grid
-from strategies.reading.parts import Rows
+from strategies.reading.parts import TextRows
 from strategies.reading.titles import title_key
 from strategies.reading.words import is_number
 
@@ -68,7 +68,7 @@ def _key(block: Block) -> str:
 
 
 def _corner(block: Block) -> str:
-    return block.lines[0][0] if isinstance(block.part, Rows) and block.lines[0] else ""
+    return block.lines[0][0] if isinstance(block.part, TextRows) and block.lines[0] else ""
 
 
 def _perhaps_same(block: Block, tables: list[Block]) -> list[Block]:
@@ -143,7 +143,11 @@ def _in_order_of(header: Sequence[str], lines: list[Sequence[str]]) -> list[Sequ
 
 def _lacks_header(block: Block, earlier: Block) -> bool:
     """Whether a block is more rows of the table before it, after a break in the text."""
-    if not isinstance(block.part, Rows) or block.part.header_rows or not isinstance(earlier.part, Rows):
+    if (
+        not isinstance(block.part, TextRows)
+        or block.part.header_rows
+        or not isinstance(earlier.part, TextRows)
+    ):
         return False
     first, header = block.lines[0], earlier.lines[0]
     if len(first) != len(header) or not first[0] or first[0] == header[0] or first[1:] == header[1:]:

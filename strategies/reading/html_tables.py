@@ -4,7 +4,7 @@ import re
 from html.parser import HTMLParser
 
 from strategies.reading.grid import Unreadable
-from strategies.reading.parts import Rows
+from strategies.reading.parts import TextRows
 from strategies.reading.spans import Cell, lay_out
 
 _BREAKS = ("br", "p", "div", "li", "ul", "ol", "hr")
@@ -19,13 +19,13 @@ _STRAY = re.compile(
 )
 
 
-def html_rows(markup: str) -> Rows:
+def html_rows(markup: str) -> TextRows:
     parser = _TableParser()
     parser.feed(_STRAY.sub(lambda found: "&lt;" if found[0] == "<" else "&amp;", markup))
     parser.close()
     parser.end_cell()
     rows = lay_out(parser.rows, parser.header_rows, placeholders=False)
-    return Rows(rows, parser.header_rows, " ".join("".join(parser.caption).split()))
+    return TextRows(rows, parser.header_rows, " ".join("".join(parser.caption).split()))
 
 
 class _TableParser(HTMLParser):

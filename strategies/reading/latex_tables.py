@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from strategies.reading.grid import MAX_CELLS, Unreadable
-from strategies.reading.parts import Rows
+from strategies.reading.parts import TextRows
 from strategies.reading.spans import Cell, lay_out
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
@@ -25,7 +25,7 @@ _TWO_PRICES = re.compile(r"\$\d[^$]*[ /–-]\$\d")
 _MAX_CELL = 2_000  # characters with markup; the converter is slow on more
 
 
-def latex_rows(body: str) -> Rows:
+def latex_rows(body: str) -> TextRows:
     """`body` is what stands between the environment's name and its end."""
     columns = _COLUMNS.match(body)
     body = _STYLE.sub("", _COMMENT.sub("", body[columns.end() :] if columns else body))
@@ -39,7 +39,7 @@ def latex_rows(body: str) -> Rows:
             rows.append(row)
     if header_rows == len(rows):
         header_rows = 0  # that rule closed the table
-    return Rows(lay_out(rows, header_rows, placeholders=True), header_rows)
+    return TextRows(lay_out(rows, header_rows, placeholders=True), header_rows)
 
 
 def _split(body: str) -> list[list[str]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 
 @dataclass(slots=True)
-class Rows:
+class TextRows:
     """A table written as rows of text."""
 
     rows: Sequence[Sequence[str]]
@@ -34,4 +34,4 @@ class Broken:
     doubtful: bool = False
 
 
-Part = str | Rows | Data | Broken
+Part = str | TextRows | Data | Broken

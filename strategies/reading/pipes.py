@@ -1,7 +1,7 @@
 """Tables written as rows of pipes: Markdown, <NEWLINE> lines and drawn grids."""
 
 from metrics.table import Kind
-from strategies.reading.parts import Part, Rows
+from strategies.reading.parts import Part, TextRows
 from strategies.reading.pipe_cells import RULE_CHARACTERS, plain_row, split_row
 from strategies.reading.pipe_lines import is_bordered_rule, is_rule, plain_lines
 from strategies.reading.pipe_rows import OpenTable, split_line
@@ -79,7 +79,7 @@ class _Reader:
     def end_table(self) -> None:
         if table := self.table:
             is_marked = table.bordered or table.header_rows > 0
-            self.parts.append(Rows(table.rows, table.header_rows, "", not is_marked))
+            self.parts.append(TextRows(table.rows, table.header_rows, "", not is_marked))
         self.table = None
 
     def _add_row(self, row: str, bordered: bool, ruled: bool) -> None:

@@ -8,7 +8,7 @@ from strategies.reading.delimited import bare_csv_parts, fenced_csv_parts
 from strategies.reading.fields import field_parts
 from strategies.reading.grid import MAX_TABLES, Unreadable
 from strategies.reading.json_parts import OPENING, json_part
-from strategies.reading.parts import Broken, Part, Rows
+from strategies.reading.parts import Broken, Part, TextRows
 from strategies.reading.pipes import pipe_parts
 from strategies.reading.wanted import Wanted
 from strategies.reading.yaml_values import bare_yaml_parts, fenced_yaml_part
@@ -39,7 +39,7 @@ def find_parts(text: str, wanted: Wanted) -> list[Part]:
     unmarked: Iterable[Part] = _with_line_breaks(text).split("\n")
     for reader in (bare_csv_parts, bare_yaml_parts):
         unmarked = list(_in_prose(unmarked, reader, wanted))
-    if all(isinstance(part, str) for part in unmarked) and any(isinstance(part, Rows) for part in parts):
+    if all(isinstance(part, str) for part in unmarked) and any(isinstance(part, TextRows) for part in parts):
         unmarked = parts
     unmarked = list(_in_prose(unmarked, field_parts, wanted))
     return parts if all(isinstance(part, str) for part in unmarked) else unmarked

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,8 +38,9 @@ class Calibrated:
         filled = np.minimum(np.bincount(contest.seats, chances), 1)
         chosen = leaders[from_probabilities(chances[leaders], filled, model.unseen, self.beta)].tolist()
         selection = build(ballot, dict(contest.options[index] for index in chosen), standing_lines(ballot))
+        rows = selection.rows
         return selection._replace(
-            rows=replace(selection.rows, name=model.name or selection.rows.name),
+            rows=rows.with_rows(rows.columns, rows.rows, model.name),
             probabilities={contest.options[index][1]: float(chances[index]) for index in chosen},
         )
 

@@ -69,10 +69,10 @@ def _described(result: Table | Selection, pool: Pool, drawn: int) -> Choice:
     selection = _on_the_ballot(result, pool) if isinstance(result, Table) else result
     rows, ballot = selection.rows, selection.ballot
     if rows.is_empty:
-        rows = Rows(ballot.model.name, kind=rows.kind)
+        rows = ballot.model.with_rows((), ())
     findings, filled = [], set()
     for at, ((_, cells), line) in enumerate(zip(rows.rows, selection.lines, strict=False)):
-        voted = _by_spelling(line) if line else {}
+        voted = _by_spelling(ballot.seats_of[line]) if line else {}
         for cell in cells:
             if found := voted.get((ballot.columns.get(cell[1]), cell[2])):
                 filled.add(found[0])
@@ -107,10 +107,10 @@ def _on_the_ballot(table: Table, pool: Pool) -> Selection:
     return Selection(rows, ballot, [by_name[name].pop() if by_name[name] else None for name, _ in rows.rows])
 
 
-def _by_spelling(line: Line) -> dict[tuple[str | None, str], tuple[Seat, Option]]:
+def _by_spelling(seats: list[Seat]) -> dict[tuple[str | None, str], tuple[Seat, Option]]:
     return {
         (seat.column, spelling): (seat, option)
-        for seat in line.seats
+        for seat in seats
         for option in seat.options
         for spelling in option.spellings
     }

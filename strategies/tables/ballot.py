@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
-from metrics.table import Row
 from strategies.tables.likeness import Draft, Text
 from strategies.tables.line_up import LineUp, line_up, line_up_columns
 from strategies.tables.merging import earliest, voters_of
@@ -51,7 +51,6 @@ class Line:
     names: dict[str, int]
     """What samples call it, with their voters."""
     draft: Draft = field(repr=False)
-    seats: list[Seat] = field(default_factory=list, repr=False)
 
     @property
     def votes(self) -> int:
@@ -86,11 +85,15 @@ class Ballot:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return list(map(self._count, self.line_up.drafts))
+        return list(map(self._line, self.line_up.drafts))
+
+    @cached_property
+    def seats_of(self) -> dict[Line, list[Seat]]:
+        return {line: self._count(line) for line in self.lines}
 
     @cached_property
     def seats(self) -> list[Seat]:
-        return [seat for line in self.lines for seat in line.seats]
+        return list(chain.from_iterable(self.seats_of.values()))
 
     def lines_of(self, sample: int) -> list[Line]:
         """The line of each of a sample's rows."""
@@ -114,53 +117,49 @@ class Ballot:
             option.spellings[option.value] & line.names[line.name] & self.column_voters.get(seat.column, -1)
         )
 
-    def _count(self, draft: Draft) -> Line:
+    def _line(self, draft: Draft) -> Line:
         names: dict[str, int] = {}
         for _, (name, _), voters in draft.written:
             names[name] = names.get(name, 0) | voters
+        return Line(draft.copy_of[0] if draft.copy_of else self._commonest(names), names, draft)
+
+    def _count(self, line: Line) -> list[Seat]:
         by_column: dict[str, dict[str, int]] = {}
-        for written, values in draft.values.items():
+        for written, values in line.draft.values.items():
             column = self.columns.get(written, written)
             if earlier := by_column.get(column):
                 values = earlier | {value: voters | earlier.get(value, 0) for value, voters in values.items()}
             by_column[column] = values
-        line = Line(self._commonest(names), names, draft)
+        seats = []
         for column, values in by_column.items():
             if len(values) == 1:
                 ((value, voters),) = values.items()
-                line.seats.append(Seat(line, column, [Option(value, voters, values)], voters))
+                seats.append(Seat(line, column, [Option(value, voters, values)], voters))
             else:
-                line.seats += _seats(line, column, self._options(values))
-        if draft.copy_of:
-            self._word_as(line, draft.copy_of)
-        return line
-
-    def _word_as(self, line: Line, row: Row) -> None:
-        line.name, wanted = row[0], {(self.columns[column], value) for _, column, value in row[1]}
-        for seat in line.seats:
-            for option in seat.options:
-                option.value = next((s for s in option.spellings if (seat.column, s) in wanted), option.value)
-            seat.options.sort(key=lambda option: (seat.column, option.value) not in wanted)
+                seats += _seats(line, column, self._options(values))
+        if line.draft.copy_of:
+            _put_first(seats, {(self.columns[column], value) for _, column, value in line.draft.copy_of[1]})
+        return seats
 
     def _options(self, values: dict[str, int]) -> list[Option]:
         """Spellings of one value vote together. Two that one sample gives are two values."""
         options: list[Option] = []
         by_words: dict[tuple[str, ...], list[Option]] = {}
-        for value in sorted(values, key=lambda value: _strength(values[value])):
-            voters, words = values[value], core_words(value)
-            host = next(
-                (o for o in by_words.get(words, ()) if not o.voters & voters and spelt_alike(o.value, value)),
-                None,
-            )
-            if host is None:
-                host = Option(value, 0, {})
-                options.append(host)
-                by_words.setdefault(words, []).append(host)
-            host.voters |= voters
-            host.spellings[value] = voters
-        for option in options:
-            option.value = self._commonest(option.spellings)
-        return sorted(options, key=lambda option: _strength(option.voters))
+        for value, voters in sorted(values.items(), key=lambda entry: _strength(entry[1])):
+            alike = by_words.setdefault(core_words(value), [])
+            for option in alike[-_MOST_COMPARED:]:
+                if not option.voters & voters and spelt_alike(option.value, value):
+                    option.voters |= voters
+                    option.spellings[value] = voters
+                    break
+            else:
+                options.append(Option(value, voters, {value: voters}))
+                alike.append(options[-1])
+        if len(options) < len(values):
+            for option in options:
+                option.value = self._commonest(option.spellings)
+            options.sort(key=lambda option: _strength(option.voters))
+        return options
 
     def _commonest(self, spellings: dict[str, int]) -> str:
         """Of equally common ones, the longest that the text has letter for letter; else the earliest."""
@@ -178,6 +177,14 @@ class Ballot:
 def _strength(voters: int) -> tuple[int, int]:
     """Sorts by falling votes, and then by the earliest sample."""
     return -voters.bit_count(), voters & -voters
+
+
+def _put_first(seats: list[Seat], wanted: set[tuple[str, str]]) -> None:
+    """Make these values, by column, the leaders."""
+    for seat in seats:
+        for option in seat.options:
+            option.value = next((s for s in option.spellings if (seat.column, s) in wanted), option.value)
+        seat.options.sort(key=lambda option: (seat.column, option.value) not in wanted)
 
 
 def _seats(line: Line, column: str, options: list[Option]) -> list[Seat]:

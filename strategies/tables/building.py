@@ -1,7 +1,6 @@
 """From the values that a selector chose on a ballot to a table."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from metrics.table import Row
@@ -46,13 +45,13 @@ def build(ballot: Ballot, chosen: Mapping[Seat, Option], standing: set[Line]) ->
     position = {column: at for at, column in enumerate(columns)}
 
     def row(line: Line, name: str) -> Row:
-        cells = [(name, seat.column, chosen[seat].value) for seat in line.seats if seat in chosen]
+        cells = [(name, seat.column, chosen[seat].value) for seat in ballot.seats_of[line] if seat in chosen]
         return name, tuple(sorted(cells, key=lambda cell: position.get(cell[1], 0)))
 
     names = [line.name for line in lines]
     if ballot.line_up.counted and len(set(names)) < len(names) and all(map(str.isdigit, names)):
         names = [str(number) for number in range(1, len(names) + 1)]
-    rows = replace(ballot.model, columns=columns, rows=tuple(map(row, lines, names)))
+    rows = ballot.model.with_rows(columns, tuple(map(row, lines, names)))
     return Selection(rows, ballot, list(lines))
 
 

@@ -33,7 +33,7 @@ def group_tables(
 
     Tables are grouped by name, else by likeness. Two tables of one output never share a group.
     """
-    empty = Rows(kind=kind)
+    empty = Rows.made(kind=kind)
     if kind == "record":
         return [tuple(tables[0] if tables else empty for tables in outputs)] if outputs else []
     named = _by_name(outputs)

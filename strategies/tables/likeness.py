@@ -11,6 +11,8 @@ from strategies.tables.names import name_of, spelt_alike
 _TELLING = 3  # different values in common, for columns with unlike names to be one
 _MARKS = 40
 
+Written = tuple[int, Row, int]
+"""A distinct row: its number in the pool, the row, and its voters."""
 Facts = dict[Hashable, set[str]]
 """The values of a row by column, or of a column by row."""
 
@@ -37,8 +39,8 @@ class Draft:
 
     name: str
     voters: int
-    written: list[tuple[int, Row, int]]
-    """For each distinct row: its number in the pool, the row, and its voters. The commonest is first."""
+    written: list[Written]
+    """The commonest is first."""
     text: Text
     is_named: bool = True
     """False where names are blank, or only count the rows."""
@@ -167,13 +169,16 @@ def columns_likeness(one: ColumnDraft, other: ColumnDraft) -> float:
         return 0
     if own.words == theirs.words:
         return 3
+    nested = own.nests_with(theirs)
+    if not nested and min(len(one.rows), len(other.rows)) < _TELLING:
+        return 0
     shared = one.facts.keys() & other.facts.keys()
     common = [both for row in shared if (both := one.facts[row] & other.facts[row])]
     agreement = len(common) / len(shared) if shared else 0.5
     if agreement < 0.5:
         return 0
     overlap = len(own.words & theirs.words) / len(own.words | theirs.words)
-    if own.nests_with(theirs):
+    if nested:
         return 1 + agreement + overlap / 2
     telling = len(set().union(*common)) >= _TELLING
     return agreement + overlap if telling and agreement > 0.7 else 0

@@ -1,14 +1,16 @@
 """Line up the rows and columns of different samples, by all that they hold and by where the text has them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
+from metrics.numbering import numbering
 from metrics.table import Row
 from strategies.tables.likeness import (
     ColumnDraft,
     Draft,
     Text,
+    Written,
     attributes_likeness,
     columns_likeness,
     keys_likeness,
@@ -39,27 +41,15 @@ class LineUp:
 
 def line_up(samples: Sequence[Rows], text: Text) -> LineUp:
     numbers, written = _distinct_rows(samples)
-    repeated = _usually_repeated(samples)
-    counted = _names_only_count(samples, text)
-    if samples[0].kind == "record":
-        drafts = _joined(merge(_by_name(written, text), attributes_likeness))
-    elif any(rows.table.listed for rows in samples) or counted or _text_repeats_a_name(written, text):
-        # Strong ties first, so that a name cannot take a row from the one that holds the same.
-        singles = [
-            Draft(row[0], voters, [(n, row, voters)], text, bool(row[0]) and not counted)
-            for n, row, voters in written
-        ]
-        drafts = _joined(merge(singles, rows_likeness, repeats=True))
-        drafts = _joined(
-            merge(drafts, lambda one, other: 0 if one.name in repeated else keys_likeness(one, other))
-        )
-        _find_copies(drafts, written, len(samples))
+    is_record = samples[0].kind == "record"
+    counted = not is_record and _names_only_count(samples, text)
+    if is_record:
+        drafts = _merged(_by_name(written, text), attributes_likeness)
+    elif counted or any(rows.table.listed for rows in samples) or _text_repeats_a_name(written, text):
+        drafts = _by_content(written, samples, text, counted)
     else:
-        # Each name stands for one row everywhere, so the two steps above would end by gathering them anyway.
-        by_name = _by_name(written, text)
-        drafts = _joined(
-            merge(by_name, lambda one, other: keys_likeness(one, other) or rows_likeness(one, other))
-        )
+        # Each name stands for one row everywhere, so going by content would end by gathering them anyway.
+        drafts = _merged(_by_name(written, text), lambda a, b: keys_likeness(a, b) or rows_likeness(a, b))
     homes: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
     for position, draft in enumerate(drafts):
         for number, _, voters in draft.written:
@@ -67,31 +57,41 @@ def line_up(samples: Sequence[Rows], text: Text) -> LineUp:
     return LineUp(drafts, numbers, homes, counted)
 
 
-def _distinct_rows(samples: Sequence[Rows]) -> tuple[list[list[int]], list[tuple[int, Row, int]]]:
+def _by_content(written: list[Written], samples: Sequence[Rows], text: Text, counted: bool) -> list[Draft]:
+    """Strong ties go first, so that a name cannot take a row from the one that holds the same."""
+    singles = []
+    for entry in written:
+        _, (name, _), voters = entry
+        singles.append(Draft(name, voters, [entry], text, is_named=bool(name) and not counted))
+    repeated = _usually_repeated(samples)
+    drafts = _merged(singles, rows_likeness, repeats=True)
+    drafts = _merged(drafts, lambda one, other: 0 if one.name in repeated else keys_likeness(one, other))
+    _find_copies(drafts, written, len(samples))
+    return drafts
+
+
+def _distinct_rows(samples: Sequence[Rows]) -> tuple[list[list[int]], list[Written]]:
     """Each sample's rows as numbers, and each number's row and voters. A second copy has its own number."""
-    known: dict[Row | tuple[Row, int], int] = {}
-    rows: list[Row] = []
-    voters: list[int] = []
+    known = numbering()
+    voters: defaultdict[int, int] = defaultdict(int)
     numbers = []
-    for sample, table in enumerate(samples):
-        own, bit = [], 1 << sample
-        copies: dict[int, int] = {}
-        for row in table.rows:
-            number = known.setdefault(row, len(rows))
-            if number < len(rows) and voters[number] & bit:
-                copies[number] = copies.get(number, 0) + 1
-                number = known.setdefault((row, copies[number]), len(rows))
-            if number == len(rows):
-                rows.append(row)
-                voters.append(bit)
-            else:
-                voters[number] |= bit
-            own.append(number)
+    for sample, rows in enumerate(samples):
+        own = list(map(known.__getitem__, _with_copy_numbers(rows.rows) if rows.table.listed else rows.rows))
+        bit = 1 << sample
+        for number in own:
+            voters[number] |= bit
         numbers.append(own)
-    return numbers, list(zip(range(len(rows)), rows, voters, strict=True))
+    return numbers, [(number, key[:2], voters[number]) for key, number in known.items()]
 
 
-def _find_copies(drafts: list[Draft], written: list[tuple[int, Row, int]], samples: int) -> None:
+def _with_copy_numbers(rows: Sequence[Row]) -> Iterator[Hashable]:
+    copies = Counter[Row]()
+    for row in rows:
+        yield (*row, copies[row]) if row in copies else row
+        copies[row] += 1
+
+
+def _find_copies(drafts: list[Draft], written: list[Written], samples: int) -> None:
     """Exact copies are lined up first, so a repeated row's odd wordings all gather in its last copy."""
     votes: dict[Row, int] = {}
     for _, row, voters in written:
@@ -125,27 +125,30 @@ def _names_only_count(samples: Sequence[Rows], text: Text) -> bool:
         )
 
     starting_at_1 = [rows for rows in samples if rows.rows and "1" in rows.rows[0][0]]
-    return samples[0].kind == "matrix" and 2 * sum(map(counts, starting_at_1)) > len(samples)
+    return 2 * sum(map(counts, starting_at_1)) > len(samples)
 
 
-def _text_repeats_a_name(written: list[tuple[int, Row, int]], text: Text) -> bool:
+def _text_repeats_a_name(written: list[Written], text: Text) -> bool:
     names = {row[0] for _, row, _ in written}
     return text.has_lines and any(not name or len(text.lines_with((name, ()))) > 1 for name in names)
 
 
-def _by_name(written: list[tuple[int, Row, int]], text: Text) -> list[Draft]:
+def _by_name(written: list[Written], text: Text) -> list[Draft]:
     drafts: dict[str, Draft] = {}
-    for entry in sorted(written, key=lambda entry: -entry[2].bit_count()):
+    for entry in written:
         _, (name, _), voters = entry
-        if name in drafts:
-            drafts[name].written.append(entry)
-            drafts[name].voters |= voters
+        if draft := drafts.get(name):
+            is_commonest = voters.bit_count() > draft.written[0][2].bit_count()
+            draft.written.insert(0 if is_commonest else len(draft.written), entry)
+            draft.voters |= voters
         else:
             drafts[name] = Draft(name, voters, [entry], text)
-    return sorted(drafts.values(), key=lambda draft: min(draft.written)[0])
+    return list(drafts.values())
 
 
-def _joined(groups: list[Group[Draft]]) -> list[Draft]:
+def _merged(
+    drafts: list[Draft], likeness: Callable[[Draft, Draft], float], repeats: bool = False
+) -> list[Draft]:
     def joined(group: Group[Draft]) -> Draft:
         written = [
             (number, row, voters & share)
@@ -156,6 +159,7 @@ def _joined(groups: list[Group[Draft]]) -> list[Draft]:
         founder = group.founder
         return Draft(founder.name, group.voters, written, founder.text, founder.is_named)
 
+    groups = merge(drafts, likeness, repeats)
     return [group.founder if len(group.members) == 1 else joined(group) for group in groups]
 
 

@@ -133,14 +133,13 @@ def _compare(members: list[_Scores], shared: set[str], chosen: list[Run], seed: 
     ids = [name for name in members[0].positions if name in shared]
     positions = [[member.positions[name] for name in ids] for member in members]
     columns = [{key: c[at] for key, c in m.columns.items()} for m, at in zip(members, positions, strict=True)]
-    estimates, base = bootstrap(columns, seed), _baseline(runs, chosen)
-    keys = list(dict.fromkeys(key for run in estimates for key in run))
+    base, summary = _baseline(runs, chosen), runs[0].summary
+    if len(runs) == 1 and seed == 0 and summary.scored == len(ids):  # the run has done this bootstrap itself
+        results = [{key: Result(mean, *summary.intervals[key]) for key, mean in summary.scores.items()}]
+    else:
+        results = _tested(bootstrap(columns, seed), base)
+    keys = list(dict.fromkeys(key for run in results for key in run))
     main = headline(keys) or AGREEMENT
-    results: list[dict[str, Result]] = [{} for _ in runs]
-    for key in keys:
-        having = {index: run[key] for index, run in enumerate(estimates) if key in run}
-        for index, result in _results(having, base).items():
-            results[index][key] = result
     names = labels([run.summary.settings for run in runs])
     rows = [
         Entrant(
@@ -164,6 +163,15 @@ def _compare(members: list[_Scores], shared: set[str], chosen: list[Run], seed: 
 def _place(run: Run, runs: list[Run]) -> str:
     unique = sum(other.folder.name == run.folder.name for other in runs) == 1
     return run.folder.name if unique else str(run.folder)
+
+
+def _tested(estimates: list[dict[str, Estimate]], base: int) -> list[dict[str, Result]]:
+    results: list[dict[str, Result]] = [{} for _ in estimates]
+    for key in dict.fromkeys(key for run in estimates for key in run):
+        having = {index: run[key] for index, run in enumerate(estimates) if key in run}
+        for index, result in _results(having, base).items():
+            results[index][key] = result
+    return results
 
 
 def _results(estimates: dict[int, Estimate], base: int) -> dict[int, Result]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from msgspec import Struct, field
 
@@ -47,11 +46,7 @@ class Spelling(Struct, dict=True):
             return names[row[0]], tuple(dict.fromkeys(map(cells.__getitem__, row[1])))
 
         return [
-            replace(
-                rows,
-                columns=tuple(map(columns.__getitem__, rows.columns)),
-                rows=tuple(map(respelt, rows.rows)),
-            )
+            rows.with_rows(tuple(map(columns.__getitem__, rows.columns)), tuple(map(respelt, rows.rows)))
             for rows in samples
         ]
 
