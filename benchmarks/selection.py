@@ -1,7 +1,7 @@
 """Selection in one process. Every timing starts with an empty cache of string pairs."""
 
 import random
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -110,10 +110,13 @@ def built():
 
 
 def _seconds(make, examples):
+    def work(selector, pools):
+        while pools:  # a pool keeps what it has lined up, so each is dropped after use, as in a run
+            selector(pools.pop())
+
     def once():
         CHRF_CACHES.clear()
-        selector, pools = make(), pools_of(examples)  # new pools, as one keeps what it has lined up
-        return timed(lambda: [selector(pool) for pool in pools])[0]
+        return timed(partial(work, make(), pools_of(examples)[::-1]))[0]
 
     return min(once() for _ in range(3))
 

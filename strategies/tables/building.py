@@ -1,12 +1,15 @@
 """From the values that a selector chose on a ballot to a table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from metrics.table import Row
 from strategies.tables.ballot import Ballot, Line, Option, Seat
+from strategies.tables.merging import earliest
 from strategies.tables.order import all_follow, merged_order, own_lines
 from strategies.tables.rows import Rows
+
+_ASKED_FOR_ORDER = 8
 
 
 class Selection(NamedTuple):
@@ -57,14 +60,20 @@ def build(ballot: Ballot, chosen: Mapping[Seat, Option], standing: set[Line]) ->
 
 def _in_order(ballot: Ballot, kept: set[Line]) -> list[Line]:
     """The samples' order or, where they differ, the text's."""
-    distinct = {id(rows): sample for sample, rows in enumerate(ballot.samples)}
-    by_rows = {key: [line for line in ballot.lines_of(at) if line in kept] for key, at in distinct.items()}
-    order = merged_order(by_rows[id(rows)] for rows in ballot.samples)
-    if not ballot.text.has_lines or all_follow(order, by_rows.values()):
+    heard = _heard(ballot, (line.draft.voters for line in kept))
+    sequences = [[line for line in ballot.lines_of(at) if line in kept] for at in heard]
+    order = merged_order(sequences)
+    if not ballot.text.has_lines or all_follow(order, sequences):
         return order
     found = own_lines([line.draft.place for line in order])
     in_text = {line: at for line, at in zip(order, found, strict=True) if at is not None}
     return sorted(order, key=in_text.__getitem__) if len(in_text) == len(order) else order
+
+
+def _heard(ballot: Ballot, voters: Iterable[int]) -> list[int]:
+    """The samples that have a say in the order: the first few, and one of each of these sets of voters."""
+    first_few = range(min(_ASKED_FOR_ORDER, len(ballot.samples)))
+    return sorted({*first_few, *map(earliest, filter(None, voters))})
 
 
 def _columns(ballot: Ballot, used: set[str], has_rows: bool) -> tuple[str, ...]:
@@ -73,6 +82,7 @@ def _columns(ballot: Ballot, used: set[str], has_rows: bool) -> tuple[str, ...]:
     voters = dict.fromkeys(ballot.columns.values(), 0)
     for name, own in ballot.column_voters.items():
         voters[ballot.columns[name]] |= own
-    order = merged_order([ballot.columns[name] for name in rows.columns] for rows in ballot.samples)
+    heard = _heard(ballot, voters.values())
+    order = merged_order([ballot.columns[name] for name in ballot.samples[at].columns] for at in heard)
     kept = [name for name in order if name in used or 2 * voters[name].bit_count() > len(ballot.samples)]
     return tuple(kept) or ballot.model.columns

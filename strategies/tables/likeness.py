@@ -110,7 +110,7 @@ def keys_likeness(one: Draft, other: Draft) -> float:
 def attributes_likeness(one: Draft, other: Draft) -> float:
     """In a record, equal values say little: one can be born and die in one town."""
     own, theirs = name_of(one.name), name_of(other.name)
-    if own.numbers != theirs.numbers:
+    if own.words.isdisjoint(theirs.words) or own.numbers != theirs.numbers:
         return 0
     if own.words == theirs.words:
         return 4

@@ -177,6 +177,7 @@ def line_up_columns(samples: Sequence[Rows], voters: dict[str, int], rows: list[
         votes = {name: own.bit_count() for name, own in voters.items()}
         headers = {rows.columns for rows in samples if rows.columns}
         usual = {header: sum(map(votes.__getitem__, header)) / len(header) for header in headers}
+        columns.sort(key=lambda column: sum(map(str.isupper, column.name)))  # and then the plainest
         columns.sort(key=lambda column: -usual[samples[earliest(column.voters)].columns])
     for group in merge(columns, columns_likeness):
         names.update((column.name, group.founder.name) for column, _ in group.members)
