@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.config import build_experiment
-from harness.datasets.base import InMemory
+from harness.datasets.files import Files
+from harness.documents.given import Given, named, path_meant
 from harness.experiment import Experiment
 from harness.overrides import compose, literal
 from harness.pipeline.runner import plan_experiment, run_experiment
@@ -26,7 +27,6 @@ from strategies.selectors.base import Selector, Traits
 from strategies.selectors.candidates import Candidates
 from strategies.selectors.choosing import Choice, choose
 from strategies.tables.responses import read_rows
-from strategies.task import Example
 
 Output = Table | Sequence[Table] | str
 """The tables of one text: one, several, or a raw response."""
@@ -47,7 +47,7 @@ def dry_run(overrides: Sequence[str] = ()) -> Plan:
 
 
 def extract(
-    texts: str | Iterable[str] | Mapping[Any, str],
+    texts: Given | Iterable[Given] | Mapping[Any, Given],
     *,
     schema: Folder = None,
     description: str = "",
@@ -55,22 +55,25 @@ def extract(
     output: Folder = None,
     progress: bool = False,
 ) -> Run:
-    """Tables from texts, by consensus. Ids are the keys of a mapping or Series, else the positions."""
-    named = (
-        texts.items() if hasattr(texts, "items") else enumerate([texts] if isinstance(texts, str) else texts)
+    """Tables from texts, or from a file or folder of documents, by consensus.
+
+    Ids are the keys of a mapping or Series, else the positions of texts and the paths of files.
+    """
+    require(not isinstance(overrides, str), "overrides must be a list, such as ['n=4']")
+    path = path_meant(texts)
+    settings = ["dataset=files", f"dataset.path={literal(path or '')}", "selector=consensus"]
+    if schema:
+        settings += ["generator=fixed_schema", f"generator.schema={literal(fspath(schema))}"]
+    described = (
+        [f"dataset.description={literal(description.encode(errors='replace').decode())}"]
+        if description
+        else []
     )
-    examples = []
-    for name, text in named:
-        require(isinstance(text, str), f"text {name} is not a string")
-        examples.append(Example(name if isinstance(name, int) else str(name), text.strip()))
-    require(len({str(example.id) for example in examples}) == len(examples), "two texts have the same id")
-    generator = ["generator=fixed_schema", f"generator.schema={literal(fspath(schema))}"] if schema else []
-    experiment = _experiment(
-        ["dataset=files", "dataset.path=''", "selector=consensus", *generator, *overrides]
-    )
-    given = InMemory(examples=examples, description=description or experiment.dataset.description)
-    given.schema = experiment.dataset.schema
-    experiment.dataset = given
+    experiment = _experiment([*settings, *overrides, *described])
+    if not isinstance(experiment.dataset, Files):
+        raise InputError("extract reads the texts that it is given: for another dataset, use harness.run")
+    if path is None:
+        experiment.dataset.given = named(texts)
     return _run(experiment, output, progress)
 
 
@@ -99,8 +102,12 @@ def score(
     scorer: Scorer | None = None,
     *,
     kind: Kind = "matrix",
+    missing: Sequence[str] = (),
 ) -> dict[str, float]:
-    """The mean scores, with the keys of scores.json. Both lists have one entry per text."""
+    """The mean scores, with the keys of scores.json. Both lists have one entry per text.
+
+    `kind` and `missing` say how to read raw predictions.
+    """
     require(
         isinstance(predictions, list | tuple) and isinstance(gold, list | tuple),
         "give two lists, with an entry per text",
@@ -111,7 +118,7 @@ def score(
     for number, (predicted, reference) in enumerate(zip(predictions, gold, strict=True)):
         if (tables := _tables(reference, kind, ())) is None:
             raise InputError(f"gold {number} holds no table")
-        pairs.append((_tables(predicted, kind, ()) or (), tables))
+        pairs.append((_tables(predicted, kind, missing) or (), tables))
     for similarity in ScorerTraits.of(scorer).similarities:
         similarity.prepare(strings(table for pair in pairs for side in pair for table in side))
     for pair in pairs:
@@ -156,6 +163,7 @@ def _kind(outputs: Iterable[Output], otherwise: Kind) -> Kind:
 
 
 def _tables(output: Output, kind: Kind, missing: Sequence[str]) -> tuple[Table, ...] | None:
+    require(not isinstance(missing, str), "missing must be a list, such as ['n/a']")
     if isinstance(output, str):
         read = read_rows(output, kind, missing)
         return None if read is None else tuple(rows.table for rows in read)

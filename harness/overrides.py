@@ -13,6 +13,12 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from metrics.errors import InputError
 
+_TEXT_SETTING = re.compile(
+    r"store|dataset\.(description|path|text_path|gold|examples|sheet|text_column|id_column)"
+    r"|generator\.(path|schema|template)|selector\.path"
+)
+_QUOTED = re.compile(r"""(['"])(?:(?!\1)[^\\]|\\.)*\1""", re.DOTALL)
+
 
 def compose(overrides: Sequence[str]) -> DictConfig:
     """The config for some overrides, leaving any Hydra application of the caller's as it was."""
@@ -27,10 +33,14 @@ def compose(overrides: Sequence[str]) -> DictConfig:
         GlobalHydra.instance().hydra = theirs
 
 
-def quoted(override: str) -> str:
-    """Hydra's grammar refuses many ordinary paths and sentences unless they are quoted."""
+def quoted(override: str, sweep: bool = False) -> str:
+    """Hydra's grammar refuses many ordinary paths and sentences, or reads them as something else."""
     key, equals, value = override.partition("=")
-    if not equals or key.startswith("-") or re.fullmatch(r"[\w./,:+-]*", value, re.ASCII):
+    if not equals or key.startswith("-"):
+        return override
+    if _is_text(key, value, sweep):
+        return f"{key}={literal(value)}"
+    if re.fullmatch(r"[\w./,:+-]*", value, re.ASCII):
         return override
     try:
         OverridesParser.create().parse_override(override)
@@ -38,6 +48,17 @@ def quoted(override: str) -> str:
         if not value.startswith(("[", "{", "'", '"')) and not re.match(r"(range|choice|glob|sort)\(", value):
             return f"{key}={literal(value)}"
     return override
+
+
+def _is_text(key: str, value: str, sweep: bool) -> bool:
+    """Whether it is a path or a description that the user has not quoted for Hydra."""
+    if key.startswith("~") or value in ("null", "???") or _QUOTED.fullmatch(value):
+        return False
+    if key.lstrip("+") in ("hydra.run.dir", "hydra.sweep.dir"):
+        return "${" not in value  # Hydra names its folders by interpolation
+    if sweep:  # there a comma parts values, but one with a space after it is a sentence's
+        return key == "dataset.description" and ", " in value and not _QUOTED.match(value)
+    return bool(_TEXT_SETTING.fullmatch(key.lstrip("+")))
 
 
 def literal(text: str) -> str:

@@ -3,6 +3,7 @@ path: ???  # a folder or glob of .txt and .md files, or one CSV, TSV, XLSX, JSON
 text_column: text
 id_column: null
 sheet: null
+encoding: null  # null: UTF-8, UTF-16 or Windows-1252, whichever a file is
 gold: null  # labels, laid out like the exported tables
 examples: null  # other labelled documents, for generator.shots
 fraction: 1.0

@@ -25,7 +25,8 @@ _SWEEP_MEMORY = 600_000_000
 
 def main(arguments: list[str]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come to us whole, and are shortened here
-    sys.argv[1:] = [quoted(argument) for argument in arguments]
+    sweep = any(argument in ("-m", "--multirun", "hydra.mode=MULTIRUN") for argument in arguments)
+    sys.argv[1:] = [quoted(argument, sweep) for argument in arguments]
     reuse = Reuse(_SWEEP_MEMORY)  # a launcher's workers each get a copy
 
     def task(config: DictConfig) -> None:

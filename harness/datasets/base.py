@@ -27,6 +27,8 @@ class Dataset:
     """Whether texts and cells may go to W&B."""
     skipped: list[str] = field(default_factory=list, init=False, repr=False)
     """Files that were passed over."""
+    notes: dict[str, None] = field(default_factory=dict, init=False, repr=False)
+    """What the user should hear about, each thing once."""
     schema: Schema | None = field(default=None, init=False, repr=False)
     """The user's, which the run hands over."""
 
@@ -74,14 +76,6 @@ class Dataset:
             f"generator.shots={count}, but the {split} split has only {len(shots)} to offer",
         )
         return tuple(shots)
-
-
-@dataclass(kw_only=True)
-class InMemory(Dataset):
-    examples: Sequence[Example]
-
-    def read(self, split: str) -> Iterator[Example]:
-        return iter(self.examples)
 
 
 def lot(seed: int, example_id: int | str) -> bytes:

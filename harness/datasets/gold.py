@@ -1,63 +1,61 @@
 """Gold for the user's documents, in the layout of the exported tables: id, row name, columns."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 
-from harness.documents.sheets import HEADER_WITHIN, SheetLine, csv_rows, xlsx_sheets
+from harness.documents.sheets import HEADER_WITHIN, SheetLine, csv_rows, require_values, xlsx_sheets
 from harness.spreadsheet_text import OTHER_CELLS, OWN_SHEETS, unguarded
 from metrics.errors import InputError, require
 from metrics.table import Cell, Kind, Table, name_key
 from strategies.reading.grid import Grid
+from strategies.reading.wanted import loose
 from strategies.tables import values
 from strategies.tables.schema import Schema
 
 
-def read_gold(path: Path, kind: Kind, schema: Schema | None) -> dict[str, tuple[Table, ...]]:
-    """Each labelled document's tables, from a workbook, a CSV file or a folder of CSV files."""
-    grids: dict[str, list[Grid]] = {}
-    for name, place, rows in _sources(path):
-        header, lines = _by_document(rows, place)
-        for document, body in lines.items():
-            grids.setdefault(document, []).append(Grid(name, [header, *body]))
-    require(grids, f"dataset.gold: {path} holds no labels")
-    return {document: _tables(document, found, kind, schema) for document, found in grids.items()}
+@dataclass
+class GoldFiles:
+    """A workbook, a CSV file or a folder of CSV files."""
 
+    path: Path
+    kind: Kind
+    schema: Schema | None
+    encoding: Callable[[Path], str]
+    passed_over: list[str] = field(default_factory=list)
+    """A note for each sheet or file that holds no labels."""
 
-def as_in_sheets(predicted: Sequence[Table], gold: Sequence[Table]) -> tuple[list[Table], list[Table]]:
-    """Both sides without what a sheet does not keep where no schema lays it out.
-
-    All documents share its columns, in one letter case, and a typed value has lost its written form.
-    """
-    spelling = {name.casefold(): name for table in gold for name in (*table.rows, *table.columns)}
-
-    def header(name: str) -> str:
-        return spelling.get(name.casefold(), name) or "(no name)"  # chrF gives a blank 0, even against itself
-
-    def plain(table: Table) -> Table:
-        rows = []
-        for name, cells in table.all_rows():
-            name = header(name) if table.kind == "record" else name
-            if cells or table.kind == "matrix":
-                rows.append(
-                    (
-                        name,
-                        tuple(
-                            (name, header(column) if table.kind == "matrix" else "", _typed_form(value))
-                            for _, column, value in cells
-                        ),
-                    )
+    def read(self) -> dict[str, tuple[Table, ...]]:
+        """Each labelled document's tables."""
+        grids: dict[str, list[Grid]] = {}
+        for name, place, rows in _sources(self.path, self.encoding):
+            top = list(islice(rows, HEADER_WITHIN))
+            if not self._holds_labels(name, top):
+                self.passed_over.append(
+                    f"dataset.gold: {name} was passed over, as it holds no table of labels."
                 )
-        columns = tuple(
-            dict.fromkeys(cell[1] for _, cells in rows for cell in cells if table.kind == "matrix")
+                continue
+            header, lines = _by_document(chain(top, rows), place)
+            for document, body in lines.items():
+                grids.setdefault(document, []).append(Grid(name, [header, *body]))
+        require(
+            grids,
+            f"dataset.gold: {self.path} holds no labels. A table needs a header with a column called id",
         )
-        return Table(table.name, tuple(name for name, _ in rows), columns, (), table.kind, listed=tuple(rows))
+        return {
+            document: _tables(document, found, self.kind, self.schema) for document, found in grids.items()
+        }
 
-    return list(map(plain, predicted)), list(map(plain, gold))
-
-
-def _typed_form(text: str) -> str:
-    return values.number(text, ".") or values.iso_date(text) or values.boolean(text) or text
+    def _holds_labels(self, name: str, top: list[SheetLine]) -> bool:
+        """One that the schema knows does, so that a mistake in its header is an error."""
+        if self.schema is None:
+            return any(_is_header(cells) for _, cells in top)
+        wanted = {loose(column.name) for table in self.schema.tables for column in table.fields}
+        known = [(len(wanted.intersection(map(loose, cells))), _is_header(cells)) for _, cells in top]
+        return bool(top and self.schema.table(name)) or any(
+            count > 1 or (count and has_id) for count, has_id in known
+        )
 
 
 def _tables(document: str, grids: list[Grid], kind: Kind, schema: Schema | None) -> tuple[Table, ...]:
@@ -92,7 +90,7 @@ def _with_other_cells(tables: list[Table], lines: Sequence[Sequence[str]]) -> li
     ]
 
 
-def _sources(path: Path) -> Iterator[tuple[str, str, Iterator[SheetLine]]]:
+def _sources(path: Path, encoding: Callable[[Path], str]) -> Iterator[tuple[str, str, Iterator[SheetLine]]]:
     if path.suffix.lower() == ".xlsx":
         for name, rows in xlsx_sheets(path):
             if name not in OWN_SHEETS:
@@ -104,7 +102,10 @@ def _sources(path: Path) -> Iterator[tuple[str, str, Iterator[SheetLine]]]:
         else [path]
     )
     for file in files:
-        rows = ((number, list(map(unguarded, cells))) for number, cells in csv_rows(file, _is_header))
+        rows = (
+            (number, list(map(unguarded, cells)))
+            for number, cells in csv_rows(file, _is_header, encoding(file))
+        )
         yield file.stem, f"{file}, line", rows
 
 
@@ -124,6 +125,7 @@ def _by_document(rows: Iterator[SheetLine], place: str) -> tuple[list[str], dict
     require(len(set(names)) == len(names), f"{place} {found[0]}: two columns have one name")
     lines: dict[str, list[list[str]]] = {}
     for number, raw in rows:
+        require_values(raw, f"{place} {number}")
         cells = [cell if isinstance(cell, values.Numeral) else cell.strip() for cell in raw] + [""] * len(
             header
         )

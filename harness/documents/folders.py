@@ -1,15 +1,17 @@
 """A document per file."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness.documents.document import MAX_TEXT, Document
+from harness.documents.own_files import OwnFiles
 from metrics.errors import InputError, require
 from strategies.reading.json_spans import valid_text
-from strategies.text_files import read_text
+from strategies.text_files import read_text, require_size
 
 TEXT_FILES = (".txt", ".md")
+Encoding = Callable[[Path], str]
 
 
 class TextFiles:
@@ -19,9 +21,9 @@ class TextFiles:
         root = next(folder for folder in (path, *path.parents) if folder.is_dir())
         self._files: dict[str, Path] = {}
         self.skipped: list[str] = []
-        for file in _files_at(path):
+        for file in _files_at(path, root):
             name = valid_text(file.relative_to(root).as_posix())
-            if file.suffix.lower() in TEXT_FILES and file.is_file():
+            if file.suffix.lower() in TEXT_FILES:
                 self._files[name] = file
             else:
                 self.skipped.append(name)
@@ -32,18 +34,28 @@ class TextFiles:
             "Name a CSV or XLSX file itself",
         )
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self, encoding: Encoding) -> Iterator[Document]:
         for name, file in self._files.items():
-            try:
-                yield Document(str(file), name, read_text(file, 4 * MAX_TEXT).strip())
-            except InputError as error:
-                if len(self._files) == 1:
-                    raise
-                yield Document(str(file), name, "", valid_text(str(error)))
+            document = from_file(file, name, encoding)
+            require(not document.error or len(self._files) > 1, document.error or "")
+            yield document
 
 
-def _files_at(path: Path) -> list[Path]:
+def from_file(file: Path, name: int | str, encoding: Encoding) -> Document:
+    """One that cannot be read says why, and fails alone."""
+    try:
+        require_size(file, 4 * MAX_TEXT)
+        require(file.is_file(), f"{file} is not a plain file")
+        require(file.suffix.lower() in TEXT_FILES, f"{file} is not a .txt or .md file")
+        return Document(str(file), name, read_text(file, encoding=encoding(file)).strip())
+    except InputError as error:
+        return Document(str(file), name, "", valid_text(str(error)))
+
+
+def _files_at(path: Path, root: Path) -> list[Path]:
     if path.is_file():
         return [path]
-    pattern = f"{glob.escape(str(path))}/**" if path.is_dir() else str(path)
-    return [Path(name) for name in sorted(glob.iglob(pattern, recursive=True)) if not Path(name).is_dir()]
+    # The folders above the pattern exist, so a bracket in their names is no pattern.
+    pattern = Path(glob.escape(str(root)), "**" if path == root else path.relative_to(root))
+    found, own = map(Path, sorted(glob.iglob(str(pattern), recursive=True))), OwnFiles(root)
+    return [file for file in found if not file.is_dir() and file not in own]

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from harness.documents.document import Document
-from harness.documents.sheets import HEADER_WITHIN, SheetLine, csv_rows, parse_json, read_json, xlsx_sheets
+from harness.documents.sheets import (
+    HEADER_WITHIN,
+    SheetLine,
+    csv_rows,
+    parse_json,
+    read_json,
+    require_values,
+    xlsx_sheets,
+)
 from metrics.errors import InputError, require
 from strategies.reading.json_spans import valid_text
 from strategies.text_files import read_lines
@@ -20,11 +28,12 @@ class Listing:
     text_column: str
     id_column: str | None
     sheet: str | None
+    encoding: str
 
     def documents(self, path: Path) -> Iterator[Document]:
         suffix = path.suffix.lower()
         if suffix in (".csv", ".tsv"):
-            return self._from_rows(csv_rows(path, self._is_header), f"{path}, line")
+            return self._from_rows(csv_rows(path, self._is_header, self.encoding), f"{path}, line")
         if suffix == ".xlsx":
             return self._from_workbook(path)
         require(
@@ -75,6 +84,7 @@ class Listing:
                     f"{where}: more cells than the header has; put a text that holds the separator in quotes",
                 )
             cells += [""] * (len(header) - len(cells))
+            require_values((cells[at] for at in (text_at, id_at) if at is not None), where)
             if cells != header:  # files that were joined repeat it
                 yield Document(
                     where, str(number) if id_at is None else cells[id_at].strip(), cells[text_at].strip()
@@ -94,7 +104,7 @@ class Listing:
                 yield from self._from_rows(rows, f"{path}, sheet {name}, row")
 
     def _from_json(self, path: Path) -> Iterator[Document]:
-        for number, unit, record in _json_records(path):
+        for number, unit, record in _json_records(path, self.encoding):
             place = f"{path}, {unit} {number}"
             if record is None or (isinstance(record, dict) and not any(record.values())):
                 continue
@@ -110,18 +120,18 @@ class Listing:
             yield Document(place, valid_text(name), valid_text(text).replace("\r\n", "\n"))
 
 
-def _json_records(path: Path) -> Iterator[tuple[int, str, Any]]:
-    start = list(islice(filter(str.strip, read_lines(path)), 2))
+def _json_records(path: Path, encoding: str) -> Iterator[tuple[int, str, Any]]:
+    start = list(islice(filter(str.strip, read_lines(path, encoding)), 2))
     one_a_line = len(start) == 2 and all(
         line.strip().startswith("{") and line.strip().endswith("}") for line in start
     )
     if one_a_line or (path.suffix.lower() != ".json" and not "".join(start).lstrip().startswith("[")):
-        lines = enumerate(read_lines(path), 1)
+        lines = enumerate(read_lines(path, encoding), 1)
         yield from (
             (number, "line", parse_json(line, path, number)) for number, line in lines if line.strip()
         )
         return
-    records = read_json(path)
+    records = read_json(path, encoding)
     if isinstance(records, dict):
         lists = [
             value

@@ -6,7 +6,7 @@ import json
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any
 
 from metrics.errors import InputError, require
 from strategies.tables.values import Numeral
-from strategies.text_files import MAX_BYTES, read_lines, read_text, require_size
+from strategies.text_files import MAX_BYTES, UTF_8, read_lines, read_text, require_size
 
 SheetLine = tuple[int, list[str]]
 """The line or row number, and the cells."""
@@ -26,9 +26,11 @@ _DELIMITERS = ",;\t|"
 csv.field_size_limit(MAX_BYTES)
 
 
-def csv_rows(path: Path, is_header: Callable[[list[str]], bool] = lambda cells: True) -> Iterator[SheetLine]:
+def csv_rows(
+    path: Path, is_header: Callable[[list[str]], bool] = lambda cells: True, encoding: str = UTF_8
+) -> Iterator[SheetLine]:
     """The rows that have content. The separator is the one that makes the most of the header."""
-    start = list(islice(read_lines(path), 5 * HEADER_WITHIN))
+    start = list(islice(read_lines(path, encoding), 5 * HEADER_WITHIN))
     declared = re.fullmatch(r'"?sep=(.)"?\n', start[0]) if start else None
 
     def header_width(delimiter: str) -> int:
@@ -38,7 +40,7 @@ def csv_rows(path: Path, is_header: Callable[[list[str]], bool] = lambda cells: 
     usual = "\t" if path.suffix.lower() == ".tsv" else ","
     delimiter = declared[1] if declared else max(usual + _DELIMITERS, key=header_width)
     reader = csv.reader(
-        read_lines(path), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+        read_lines(path, encoding), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
     )
     number = 1
     try:
@@ -60,14 +62,18 @@ def xlsx_sheets(path: Path) -> Iterator[tuple[str, Iterator[SheetLine]]]:
             size = sum(member.file_size for member in archive.infolist())
         require(size <= _MAX_UNZIPPED, "it unpacks to more than 2 GB")
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+            book, formulas = (
+                openpyxl.load_workbook(path, read_only=True, data_only=only) for only in (True, False)
+            )
     except Exception as error:
         raise InputError(f"{path} cannot be read as an XLSX workbook: {error}") from error
 
     def rows(sheet: Any) -> Iterator[SheetLine]:
-        sheet.reset_dimensions()  # some programs write wrong ones, which would hide rows
-        for number, row in enumerate(sheet.iter_rows(), 1):
-            cells = list(map(_shown, row))
+        as_typed = formulas[sheet.title]
+        for view in (sheet, as_typed):
+            view.reset_dimensions()  # some programs write wrong ones, which would hide rows
+        for number, pair in enumerate(zip(sheet.iter_rows(), as_typed.iter_rows(), strict=True), 1):
+            cells = [_without_value(cell, typed) or _shown(cell) for cell, typed in zip(*pair, strict=True)]
             if any(map(str.strip, cells)):
                 yield number, cells
 
@@ -75,6 +81,28 @@ def xlsx_sheets(path: Path) -> Iterator[tuple[str, Iterator[SheetLine]]]:
         yield from ((sheet.title, rows(sheet)) for sheet in book.worksheets if sheet.sheet_state == "visible")
     finally:
         book.close()
+        formulas.close()
+
+
+class NoValue(str):
+    """A cell that should have a value and has none, such as a formula that was never calculated. It says why."""
+
+
+def require_values(cells: Iterable[str], place: str) -> None:
+    for cell in cells:
+        require(not isinstance(cell, NoValue), f"{place}: {cell}")
+
+
+def _without_value(cell: Any, as_typed: Any) -> NoValue | None:
+    if as_typed.data_type != "f":
+        return None
+    if cell.data_type == "e":
+        return NoValue(f"the formula in {cell.coordinate} gives {cell.value}")
+    if cell.value is None and cell.data_type == "n":  # one that gives "" is of another type
+        return NoValue(
+            f"the formula in {cell.coordinate} has no stored value; save it in a spreadsheet program"
+        )
+    return None
 
 
 def _shown(cell: Any) -> str:
@@ -92,8 +120,8 @@ def _shown(cell: Any) -> str:
     return "" if value is None else str(unescape(str(value))).replace("\r\n", "\n")
 
 
-def read_json(path: Path) -> Any:
-    return parse_json(read_text(path), path)
+def read_json(path: Path, encoding: str = UTF_8) -> Any:
+    return parse_json(read_text(path, encoding=encoding), path)
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:

@@ -77,7 +77,8 @@ class Totals:
 
     def _notes(self, job: Job) -> list[str]:
         purchasing = job.purchasing
-        notes = [note for member in job.experiment.model.members for note in member.notes]
+        notes = [*job.experiment.dataset.notes]
+        notes += [note for member in job.experiment.model.members for note in member.notes]
         if unconfirmed := purchasing.meter.unconfirmed_cost:
             notes.append(f"Calls without a usable answer may have cost up to {dollars(unconfirmed)} more.")
         if purchasing.stop_reason and not self.counts["pending"]:

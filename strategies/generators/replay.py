@@ -1,5 +1,6 @@
 """Recorded responses in place of a model."""
 
+import json
 from array import array
 from codecs import BOM_UTF8
 from collections.abc import Collection, Sequence
@@ -34,6 +35,16 @@ class _Line(msgspec.Struct):
 
 
 _DECODER = msgspec.json.Decoder(_Line, strict=False)
+
+
+def _from_json(raw: bytes) -> _Line:
+    try:
+        return _DECODER.decode(raw)
+    except msgspec.DecodeError as error:
+        if "surrogate" not in str(error):
+            raise
+    # Half of an emoji, where a response was cut: no file can hold it, so it becomes "?".
+    return _DECODER.decode(json.dumps(json.loads(raw), ensure_ascii=False).encode(errors="replace"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +130,7 @@ class Recording:
     def _decode(self, raw: bytes, number: int) -> _Line:
         try:
             raw = raw.removeprefix(BOM_UTF8)
-            line = _DECODER.decode(raw) if self._is_json else _Line(number, raw.decode().strip())
+            line = _from_json(raw) if self._is_json else _Line(number, raw.decode().strip())
         except (ValueError, RecursionError) as error:
             raise InputError(f"{self._path}, line {number + 1}: {error}") from error
         if isinstance(line.format, int) and line.format > FORMAT:

@@ -15,7 +15,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from metrics.errors import InputError, require
 from strategies.prompts import worked
 from strategies.task import Brief, Example
-from strategies.text_files import read_text
+from strategies.text_files import encoding_of, read_text
 
 # Sandboxed, because templates get passed around.
 _ENVIRONMENT = SandboxedEnvironment(
@@ -37,7 +37,10 @@ class Template:
     def __init__(self, name: str, path: str | None = None) -> None:
         """The packaged template `name`, or the user's own at `path`."""
         self._place = path or name
-        source = read_text(Path(path) if path else Path(__file__).with_name(f"{name}.jinja"))
+        if path:
+            source = read_text(Path(path), encoding=encoding_of(Path(path)))
+        else:
+            source = read_text(Path(__file__).with_name(f"{name}.jinja"))
         try:
             self._template = _compile(source)
         except jinja2.TemplateSyntaxError as error:

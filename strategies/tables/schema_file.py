@@ -11,7 +11,7 @@ import yaml
 from metrics.errors import InputError, require
 from strategies.tables.schema import Column, Schema, TableSchema
 from strategies.tables.values import DateOrder, DecimalMark, ValueType
-from strategies.text_files import read_text
+from strategies.text_files import encoding_of, read_text
 
 FORMAT = 1
 _MAX_CHARACTERS = 1_000_000
@@ -33,7 +33,7 @@ class _Loader(yaml.BaseLoader):
 
 
 def load_schema(path: str | Path) -> Schema:
-    text = read_text(Path(path), _MAX_CHARACTERS)
+    text = read_text(Path(path), _MAX_CHARACTERS, encoding_of(Path(path)))
     try:
         is_json = Path(path).suffix.lower() == ".json"
         return parse_schema(json.loads(text) if is_json else yaml.load(text, _Loader))
