@@ -7,6 +7,7 @@ from strategies.generators.base import Generator
 from strategies.model import PENDING, Sample
 from strategies.reading.cut_off import finished_part
 from strategies.selectors.candidates import Candidates, Output
+from strategies.tables.notation.source import Source
 from strategies.tables.responses import read_by_schema
 from strategies.tables.rows import Rows
 from strategies.task import Task
@@ -15,9 +16,11 @@ from strategies.task import Task
 class Reader:
     """Reads one example's samples as they come, each distinct response once."""
 
-    def __init__(self, generator: Generator, task: Task, reuse: Reuse | None = None) -> None:
-        """`reuse` must be for this generator and task alone."""
+    def __init__(self, generator: Generator, task: Task, reuse: Reuse | None = None, text: str = "") -> None:
+        """`reuse` must be for this generator and task alone. `text` is the example's document."""
         self._generator, self._task, self._reuse = generator, task, reuse or Reuse()
+        self._text = text if task.schema else ""  # only typed values depend on it
+        self._source = Source(self._text)
         self._seen: dict[str, Output | None] = {}
         self._candidates = Candidates(task)
 
@@ -41,12 +44,12 @@ class Reader:
     def _read(self, response: str) -> Output | None:
         if response not in self._seen:
             self._seen[response] = self._reuse.fetch(
-                response, lambda: self._parse(response), 8 * len(response) + 500
+                (self._text, response), lambda: self._parse(response), 8 * len(response) + 500
             )
         return self._seen[response]
 
     def _parse(self, response: str) -> Output | None:
         if self._task.schema:
-            return read_by_schema(response, self._task.schema, self._generator.missing)
+            return read_by_schema(response, self._task.schema, self._generator.missing, self._source)
         tables = self._generator.read(response, self._task.kind)
         return None if tables is None else tuple(map(Rows.of, tables))

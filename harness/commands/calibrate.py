@@ -56,7 +56,9 @@ def labelled_examples(run: Run) -> list[Labelled]:
     examples = [
         Labelled(
             example.text,
-            Reader(replay, task).add(recording.samples(example.id, range(recording.count(example.id)))),
+            Reader(replay, task, text=example.text).add(
+                recording.samples(example.id, range(recording.count(example.id)))
+            ),
             example.gold,
         )
         for example in run.examples()

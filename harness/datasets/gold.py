@@ -43,7 +43,7 @@ def as_in_sheets(predicted: Sequence[Table], gold: Sequence[Table]) -> tuple[lis
                     (
                         name,
                         tuple(
-                            (name, header(column) if table.kind == "matrix" else "", _typed_form(value))
+                            (name, header(column) if table.kind == "matrix" else "", values.plain_form(value))
                             for _, column, value in cells
                         ),
                     )
@@ -56,13 +56,9 @@ def as_in_sheets(predicted: Sequence[Table], gold: Sequence[Table]) -> tuple[lis
     return list(map(plain, predicted)), list(map(plain, gold))
 
 
-def _typed_form(text: str) -> str:
-    return values.number(text, ".") or values.iso_date(text) or values.boolean(text) or text
-
-
 def _tables(document: str, grids: list[Grid], kind: Kind, schema: Schema | None) -> tuple[Table, ...]:
     if schema:
-        conformed = schema.conform(grids)
+        conformed = schema.lay_out(grids)
         if conformed is None:
             raise InputError(f"the gold of example {document} has none of the schema's columns")
         return tuple(rows.table for rows in conformed)

@@ -7,13 +7,12 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
-from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from harness.number_formats import shown_number
 from metrics.errors import InputError, require
-from strategies.tables.values import Numeral
 from strategies.text_files import MAX_BYTES, read_lines, read_text, require_size
 
 SheetLine = tuple[int, list[str]]
@@ -78,7 +77,7 @@ def xlsx_sheets(path: Path) -> Iterator[tuple[str, Iterator[SheetLine]]]:
 
 
 def _shown(cell: Any) -> str:
-    """A cell as the spreadsheet shows it: 7 in the format 000 is "007"."""
+    """A cell as the spreadsheet shows it: 7 in the format 000 is "007", and 0.12 in 0% is "12%"."""
     from openpyxl.utils.escape import unescape
 
     value = cell.value
@@ -87,8 +86,7 @@ def _shown(cell: Any) -> str:
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, int | float):
-        digits = format(Decimal(f"{value:.15g}"), "f")
-        return digits.zfill(len(cell.number_format)) if set(cell.number_format) == {"0"} else Numeral(digits)
+        return shown_number(value, cell.number_format)
     return "" if value is None else str(unescape(str(value))).replace("\r\n", "\n")
 
 

@@ -19,7 +19,7 @@ async def draw(case: Case, job: Job) -> Case:
     if stopping is None or job.purchasing.plan is not None:
         case.samples = await generator(brief, job.model, range(cap))
     else:
-        reader, grounding = job.reader(), Grounding(example.text)
+        reader, grounding = job.reader(example.text), Grounding(example.text)
         for size in stopping.sizes(cap):
             drawn = await generator(brief, job.model, range(len(case.samples), size))
             case.samples += drawn

@@ -32,8 +32,8 @@ class Job:
         """Twice the calls in flight, so that those waiting to retry leave no slot idle."""
         return 2 * sum(member.concurrency for member in self.experiment.model.members)
 
-    def reader(self) -> Reader:
-        return Reader(self.experiment.generator, self.experiment.task, self.readings)
+    def reader(self, text: str) -> Reader:
+        return Reader(self.experiment.generator, self.experiment.task, self.readings, text)
 
     @cached_property
     def readings(self) -> Reuse:

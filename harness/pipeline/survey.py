@@ -61,7 +61,7 @@ def survey(experiment: Experiment, spool: Spool[Example]) -> Survey:
 
 
 def _with_conformed_gold(example: Example, schema: Schema) -> Example:
-    gold = schema.conform_gold(example.gold or ())
+    gold = schema.conform_gold(example.gold or (), example.text)
     if gold is None:
         raise InputError(f"the gold of example {example.id} has none of the schema's columns")
     return replace(example, gold=tuple(rows.table for rows in gold))

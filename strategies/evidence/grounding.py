@@ -8,20 +8,15 @@ from operator import and_
 from typing import NamedTuple
 
 from metrics.table import Cell, Row
-from strategies.tables import values
+from strategies.evidence.occurrences import Occurrences, occurrences
+from strategies.evidence.tokens import is_unspaced, with_prefixes
+from strategies.evidence.tokens import words as words
+from strategies.evidence.word_index import Place, WordIndex
+from strategies.tables.notation.source import Source
+from strategies.tables.schema import Column
 
-_TOKEN = re.compile(r"(\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<![A-Z]\.)\s+(?![a-z])|\n+|(?<=。)")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_DATE = re.compile(
-    r"\b(?:\d{1,4}[./-]\w{1,3}[./-]\d{1,4}|\d{1,2}\w{0,2} (?:of )?[A-Za-z]{3,9}\.?,? \d{4}"
-    r"|[A-Za-z]{3,9}\.? \d{1,2}\w{0,2},? \d{4})\b"
-)
-_SMALL_NUMBERS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty"
-)
-_NUMBER_WORDS = {word: str(number) for number, word in enumerate(_SMALL_NUMBERS.split())}
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<![A-Z]\.)\s+(?![a-z])|\n+|(?<=[。！？।؟])")
+_OWN_NUMBER = re.compile(r"\d+(?![\dA-Za-z])")  # as in "Lift 1", but not "76ers"
 _NEARBY = 4  # tokens between a value and a word of its column
 _MAX_MENTIONS = 200
 _MAX_PASSAGE = 300  # characters on either side of the value
@@ -36,23 +31,25 @@ class Mention(NamedTuple):
     """A word of the cell's column stands close by."""
 
 
-@lru_cache(maxsize=65536)
-def _normal(token: str) -> str:
-    if token[0].isdigit():
-        return values.number(token, ".") or token
-    lowered = token.casefold()
-    return _NUMBER_WORDS.get(lowered, lowered)
-
-
-@lru_cache(maxsize=16384)
-def words(text: str) -> tuple[str, ...]:
-    """In lower case, with "four" as "4" and "1,200" as "1200"."""
-    return tuple(map(_normal, _TOKEN.findall(text)))
+class _RowName(NamedTuple):
+    words: tuple[str, ...]
+    """Any one of them names the row."""
+    numbers: tuple[str, ...]
+    """All of them must stand with it."""
+    is_a_phrase: bool
+    """Its words say too little one by one, so the whole name counts where the text has it."""
 
 
 @lru_cache(maxsize=4096)
-def _row_words(row: str) -> tuple[str, ...]:
-    return tuple(word for word in words(row) if len(word) > 2) or words(row)
+def _row_name(row: str) -> _RowName:
+    tokens = words(row)
+    numbers = words(" ".join(_OWN_NUMBER.findall(row))) if len(tokens) > 1 else ()
+    numbers = tuple(number for number in numbers if number in tokens)
+    others = tuple(word for word in tokens if word not in numbers) or tokens
+    if any(map(is_unspaced, tokens)):
+        return _RowName((), numbers, True)
+    telling = tuple(word for word in others if len(word) > 2) or others
+    return _RowName(tuple(form for word in telling for form in with_prefixes(word)), numbers, bool(numbers))
 
 
 @lru_cache(maxsize=4096)
@@ -67,25 +64,35 @@ class Grounding:
     def __init__(self, text: str) -> None:
         self.text = text
         self.has_lines = "\n" in text
-        self._by_value: dict[str, list[tuple[int, int]]] = {}
+        self.source = Source(text)
+        self._by_value: dict[str | tuple[str, Column], Occurrences] = {}
         self._lines_by_value: dict[str, frozenset[int]] = {}
         self._lines_by_row: dict[Row, frozenset[int]] = {}
         self._sentences_by_word: dict[str, set[int]] = {}
+        self._sentences_by_name: dict[str, set[int]] = {}
 
-    def find(self, cell: Cell, line: int | None = None) -> Mention | None:
-        """The mention of the value that fits the cell's row and column best, first on the row's `line`."""
-        row, column, value = cell
-        found = self._occurrences(value)
-        on_line = self._within(found, line) if found and line is not None else []
-        row_words, column_words = _row_words(row), _column_words(column or row)
-        best, merit = None, -1
-        for first, last in on_line or found[:_MAX_MENTIONS]:
-            with_row = bool(on_line) or self._sentence_has(row_words, first)
+    def find(self, cell: Cell, line: int | None = None, column: Column | None = None) -> Mention | None:
+        """The mention of the value that fits the cell's row and column best, first on the row's `line`.
+
+        `column` is the schema's, whose conventions go before the text's own.
+        """
+        row, header, value = cell
+        found = self._search(value, column).places
+        if not found:
+            return None
+        on_line = self._within(found, line) if line is not None else []
+        name, column_words, tokens = _row_name(row), _column_words(header or row), self._index.words
+        candidates = on_line or found[:_MAX_MENTIONS]
+        if value in name.numbers:  # the 1 of "Lift 1" is not its number of faults
+            candidates = [place for place in candidates if not self._is_in(row, place[0])] or candidates
+        best, merit = (*candidates[0], False, False), 0
+        for first, last in candidates:
+            with_row = bool(on_line) or self._sentence_names(row, name, first)
             with_column = not (
-                column_words.isdisjoint(self._words[max(0, first - _NEARBY) : first + _NEARBY + 1])
+                column_words.isdisjoint(tokens[max(0, first - _NEARBY) : first + _NEARBY + 1])
                 and (
                     first == last
-                    or column_words.isdisjoint(self._words[max(0, last - _NEARBY) : last + _NEARBY + 1])
+                    or column_words.isdisjoint(tokens[max(0, last - _NEARBY) : last + _NEARBY + 1])
                 )
             )
             if 2 * with_row + with_column > merit:
@@ -93,14 +100,20 @@ class Grounding:
                 best = first, last, with_row, with_column
                 if with_row and with_column:
                     break
-        return best and Mention(self._starts[best[0]], self._ends[best[1]], best[2], best[3])
+        return Mention(self._start_of(value, best[0]), self._index.ends[best[1]], best[2], best[3])
+
+    def is_ambiguous(self, value: str, column: Column) -> bool:
+        """True where the text has it only as "1.200" or "01/02/2024", and nothing says how to read those."""
+        return not self._search(value, column).is_clear
 
     def states(self, value: str) -> bool:
         return bool(self._occurrences(value))
 
     def quotes(self, value: str) -> bool:
         for first, last in self._occurrences(value)[:_MAX_MENTIONS]:
-            around = self.text[max(0, self._starts[first] - len(value)) : self._ends[last] + len(value)]
+            around = self.text[
+                max(0, self._index.starts[first] - len(value)) : self._index.ends[last] + len(value)
+            ]
             if value in around:
                 return True
         return False
@@ -116,7 +129,7 @@ class Grounding:
     def share_present(self, value: str) -> float:
         """The share of the value's words that are anywhere in the text."""
         tokens = words(value)
-        return sum(map(self._positions.__contains__, tokens)) / len(tokens) if tokens else 0.0
+        return sum(map(self._index.positions.__contains__, tokens)) / len(tokens) if tokens else 0.0
 
     def passage(self, mention: Mention) -> tuple[int, int]:
         """The sentence around a mention."""
@@ -124,22 +137,18 @@ class Grounding:
         end = self._breaks[bisect_left(self._breaks, mention.end)]
         return max(start, mention.start - _MAX_PASSAGE), min(end, mention.end + _MAX_PASSAGE)
 
-    def _occurrences(self, value: str) -> list[tuple[int, int]]:
-        """The first and last token of each."""
-        if value not in self._by_value:
-            found, tokens = [], words(value)
-            if tokens and tokens[0] in self._positions:
-                places = [self._positions.get(token, ()) for token in tokens]
-                rarest = min(places, key=len)
-                shift, size = places.index(rarest), len(tokens)
-                starts = [at - shift for at in rarest]
-                found = [(at, at + size - 1) for at in starts if self._words[at : at + size] == tokens]
-            if len(value) == 10 and _ISO_DATE.fullmatch(value):
-                found = sorted({*found, *self._dates.get(value, ())})
-            self._by_value[value] = found
-        return self._by_value[value]
+    def _occurrences(self, value: str) -> list[Place]:
+        return self._search(value, None).places
 
-    def _within(self, found: list[tuple[int, int]], line: int) -> list[tuple[int, int]]:
+    def _search(self, value: str, column: Column | None) -> Occurrences:
+        key: str | tuple[str, Column] = value
+        if column and (column.decimal or column.date_order or column.type == "money"):
+            key = value, column
+        if key not in self._by_value:
+            self._by_value[key] = occurrences(value, column, self._index, self.source)
+        return self._by_value[key]
+
+    def _within(self, found: list[Place], line: int) -> list[Place]:
         start, stop = (bisect_left(found, (token, 0)) for token in self._line_starts[line : line + 2])
         return found[start : min(stop, start + _MAX_MENTIONS)]
 
@@ -149,45 +158,42 @@ class Grounding:
             self._lines_by_value[value] = frozenset(bisect_right(self._line_starts, at) - 1 for at in firsts)
         return self._lines_by_value[value]
 
-    def _sentence_has(self, wanted: tuple[str, ...], position: int) -> bool:
-        sentence = bisect_right(self._breaks, self._starts[position])
-        for word in wanted:
-            if word not in self._sentences_by_word:
-                places = self._positions.get(word, ())
-                self._sentences_by_word[word] = {
-                    bisect_right(self._breaks, self._starts[at]) for at in places
-                }
-            if sentence in self._sentences_by_word[word]:
-                return True
+    def _start_of(self, value: str, position: int) -> int:
+        """Without the letters that Arabic and Hebrew put before a word."""
+        start, word = self._index.starts[position], self._index.words[position]
+        if word.isascii():
+            return start
+        prefix = word.removesuffix(words(value)[0])
+        return start + len(prefix) if prefix != word and self.text.startswith(prefix, start) else start
+
+    def _is_in(self, row: str, position: int) -> bool:
+        names = self._occurrences(row)
+        after = bisect_left(names, (position + 1, 0))
+        return after > 0 and position <= names[after - 1][1]
+
+    def _sentence_names(self, row: str, name: _RowName, position: int) -> bool:
+        sentence = self._sentence_of(position)
+        if name.is_a_phrase:
+            if row not in self._sentences_by_name:
+                self._sentences_by_name[row] = {self._sentence_of(at) for at, _ in self._occurrences(row)}
+            if self._sentences_by_name[row]:
+                return sentence in self._sentences_by_name[row]
+        for word in name.words:
+            if sentence in self._sentences_with(word):
+                return all(sentence in self._sentences_with(number) for number in name.numbers)
         return False
 
-    @cached_property
-    def _pieces(self) -> list[str]:
-        """What stands before the first token, the first token, what stands after it, and so on."""
-        return _TOKEN.split(self.text)
+    def _sentences_with(self, word: str) -> set[int]:
+        if word not in self._sentences_by_word:
+            self._sentences_by_word[word] = set(map(self._sentence_of, self._index.positions.get(word, ())))
+        return self._sentences_by_word[word]
+
+    def _sentence_of(self, position: int) -> int:
+        return bisect_right(self._breaks, self._index.starts[position])
 
     @cached_property
-    def _words(self) -> tuple[str, ...]:
-        return tuple(map(_normal, self._pieces[1::2]))
-
-    @cached_property
-    def _offsets(self) -> list[int]:
-        return list(accumulate(map(len, self._pieces)))
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return self._offsets[:-1:2]
-
-    @cached_property
-    def _ends(self) -> list[int]:
-        return self._offsets[1::2]
-
-    @cached_property
-    def _positions(self) -> dict[str, list[int]]:
-        positions: dict[str, list[int]] = {}
-        for position, word in enumerate(self._words):
-            positions.setdefault(word, []).append(position)
-        return positions
+    def _index(self) -> WordIndex:
+        return WordIndex(self.source.folded)
 
     @cached_property
     def _breaks(self) -> list[int]:
@@ -197,13 +203,4 @@ class Grounding:
     def _line_starts(self) -> list[int]:
         """The first token of each line, and then the number of tokens."""
         offsets = accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0)
-        return [bisect_left(self._starts, offset) for offset in offsets]
-
-    @cached_property
-    def _dates(self) -> dict[str, list[tuple[int, int]]]:
-        dates: dict[str, list[tuple[int, int]]] = {}
-        for found in _DATE.finditer(self.text):
-            first, beyond = (bisect_left(self._starts, offset) for offset in found.span())
-            for reading in {values.iso_date(found[0], "day_first"), values.iso_date(found[0], "month_first")}:
-                dates.setdefault(reading or "", []).append((first, beyond - 1))
-        return dates
+        return [bisect_left(self._index.starts, offset) for offset in offsets]

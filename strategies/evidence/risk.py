@@ -8,7 +8,8 @@ from strategies.tables.ballot import DISCOUNT
 from strategies.tables.findings import Finding, FoundTable
 from strategies.tables.order import own_lines
 from strategies.tables.rows import WHOLE_DOCUMENT
-from strategies.tables.schema import TableSchema
+from strategies.tables.schema import Column, TableSchema
+from strategies.tables.values import NUMERIC_TYPES
 
 DOUBTFUL = 0.3
 """Values with at least this risk are shaded."""
@@ -16,6 +17,12 @@ NOT_FOUND = "not found in the text"
 LEFT_EMPTY = "left empty: the samples disagree"
 LEFT_OUT = "its row was left out: the samples disagree"
 TOO_OFTEN = "the text has this row fewer times"
+AMBIGUOUS = "the text can be read in two ways"
+_READ_TYPES = (*NUMERIC_TYPES, "date")
+
+
+def not_clear(column: Column) -> str:
+    return f"not a clear {'amount of money' if column.type == 'money' else column.type}"
 
 
 def assess_table(
@@ -64,7 +71,7 @@ class _Assessor:
 
     def assess(self, finding: Finding, trust: float, line: int | None) -> None:
         column, key, flags = self._columns.get(finding.column), self._key, []
-        if mention := self._grounding.find(finding.cell, line):
+        if mention := self._grounding.find(finding.cell, line, column):
             finding.mention, finding.passage = (mention.start, mention.end), self._grounding.passage(mention)
             if finding.column and self._rows_have_names and not mention.with_row:
                 trust *= 0.85
@@ -80,12 +87,18 @@ class _Assessor:
             trust *= 0.5
         if finding.probability is not None:
             trust = finding.probability
-        if column and column.canonical(finding.value) is None:
-            flags.append(f"not a clear {column.type}")
+        if column and not self._fits(column, finding.value):
+            flags.append(not_clear(column))
             trust = min(trust, 0.1)
-        if key and finding.row and key.canonical(finding.row) is None:
-            flags.append(f"its row is not a clear {key.type}")
+        elif column and column.type in _READ_TYPES and self._grounding.is_ambiguous(finding.value, column):
+            flags.append(AMBIGUOUS)  # so the model has guessed
+            trust = min(trust, 0.5)
+        if key and finding.row and not self._fits(key, finding.row):
+            flags.append(f"its row is {not_clear(key)}")
             trust = min(trust, 0.5)
         finding.risk = 1 - trust
         if flags:
             finding.flags += tuple(flags)
+
+    def _fits(self, column: Column, value: str) -> bool:
+        return column.canonical(value, self._grounding.source) is not None

@@ -39,9 +39,9 @@ class FixedSchema(SingleCall):
         messages = self._template.messages(brief, schema=schema, skeleton=skeleton, as_rows=self._as_rows)
         return Prompt(messages, schema=schema.json_schema())
 
-    def _as_rows(self, gold: Sequence[Table]) -> dict[str, Any]:
+    def _as_rows(self, gold: Sequence[Table], text: str = "") -> dict[str, Any]:
         """A worked example's answer."""
-        conformed = self.table_schema.conform_gold(gold) or ()
+        conformed = self.table_schema.conform_gold(gold, text) or ()
         lines = {rows.name: rows.table.lines()[1:] for rows in conformed}
 
         def row(table: TableSchema, line: list[str]) -> dict[str, str | None]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from metrics.table import Kind
 from strategies.reading import read_grids
+from strategies.tables.notation.source import NO_SOURCE, Source
 from strategies.tables.rows import Rows
 from strategies.tables.schema import Schema
 
@@ -23,6 +24,8 @@ def read_rows(response: str, kind: Kind = "matrix", missing: Iterable[str] = ())
     return tuple(Rows.matrix(grid.lines, grid.name) for grid in grids)
 
 
-def read_by_schema(response: str, schema: Schema, missing: Iterable[str] = ()) -> tuple[Rows, ...] | None:
+def read_by_schema(
+    response: str, schema: Schema, missing: Iterable[str] = (), source: Source = NO_SOURCE
+) -> tuple[Rows, ...] | None:
     grids = read_grids(response, "matrix", missing)
-    return None if grids is None else schema.conform(grids)
+    return None if grids is None else schema.conform(grids, source)

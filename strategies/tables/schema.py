@@ -1,13 +1,14 @@
 """A user's schema: which tables and columns to fill, and how their values are checked."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from metrics.table import Table, name_key
 from strategies.reading.grid import Grid
 from strategies.tables import values
+from strategies.tables.notation.source import NO_SOURCE, Source
 from strategies.tables.rows import WHOLE_DOCUMENT, Rows
 from strategies.tables.values import DateOrder, DecimalMark, ValueType
 
@@ -28,25 +29,32 @@ class Column:
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
 
-    def canonical(self, text: str) -> str | None:
+    def canonical(self, text: str, source: Source = NO_SOURCE) -> str | None:
         """The value's one written form, or None if it does not fit the type or is ambiguous."""
         match self.type:
-            case "integer" | "number":
-                number = values.number(text, self.decimal)
-                if number is None or (self.type == "integer" and "." in number):
-                    return None
-                # Written so that reading it again gives the same number.
-                if self.decimal == ",":
-                    return number.replace(".", ",")
-                return number if values.number(number, self.decimal) else number + "0"
+            case "integer":
+                return values.integer(text, self.decimal, source)
+            case "number":
+                return values.number(text, self.decimal, source)
+            case "money":
+                return values.money(text, self.decimal, source)
+            case "percent":
+                return values.percent(text, self.decimal, source)
             case "date":
-                return values.iso_date(text, self.date_order)
+                return values.iso_date(text, self.date_order, source)
             case "boolean":
                 return values.boolean(text)
             case "choice":
                 alike = [choice for choice in self.choices if choice.casefold() == text.casefold()]
                 return text if text in alike else next(iter(alike), None)
         return text
+
+
+ValueReader = Callable[[Column, str], str | None]
+
+
+def _if_numeral(column: Column, text: str) -> str | None:
+    return column.canonical(text) if isinstance(text, values.Numeral) else None
 
 
 @dataclass(frozen=True)
@@ -76,9 +84,9 @@ class TableSchema:
             found[0] = 0
         return found
 
-    def conform(self, grids: Sequence[Grid]) -> Rows:
+    def conform(self, grids: Sequence[Grid], read: ValueReader) -> Rows:
         """The schema's columns with checked values. A value that does not fit stays as written."""
-        body = [row for grid in grids for row in self._checked(grid.lines) if any(row)]
+        body = [row for grid in grids for row in self._checked(grid.lines, read) if any(row)]
         if self.has_one_row and len(grids) > 1 and body:
             stacks = [set(stack) - {""} for stack in zip(*body, strict=True)]
             if all(len(stack) < 2 for stack in stacks):  # its fields came in several parts
@@ -88,12 +96,12 @@ class TableSchema:
         header = [self.key.name if self.key else "", *(column.name for column in self.columns)]
         return Rows.matrix([header, *body], self.name)
 
-    def _checked(self, lines: Sequence[Sequence[str]]) -> Iterator[list[str]]:
+    def _checked(self, lines: Sequence[Sequence[str]], read: ValueReader) -> Iterator[list[str]]:
         positions, fields = self.positions(lines[0]), self.fields
         for line in lines[1:]:
             texts = ("" if at is None or at >= len(line) else line[at] for at in positions)
             yield [
-                "" if text in ("", PLACEHOLDER) else str(field.canonical(text) or text)
+                "" if text in ("", PLACEHOLDER) else str(read(field, text) or text)
                 for field, text in zip(fields, texts, strict=True)
             ]
 
@@ -105,8 +113,15 @@ class Schema:
     def table(self, name: str) -> TableSchema | None:
         return next((t for t in self.tables if _loose(name_key(t.name)) == _loose(name_key(name))), None)
 
-    def conform(self, grids: Sequence[Grid]) -> tuple[Rows, ...] | None:
+    def conform(self, grids: Sequence[Grid], source: Source = NO_SOURCE) -> tuple[Rows, ...] | None:
         """The schema's tables out of what was written; None if that has nothing to do with them."""
+        return self._tables(grids, lambda column, text: column.canonical(text, source))
+
+    def lay_out(self, grids: Sequence[Grid]) -> tuple[Rows, ...] | None:
+        """For gold whose document is not at hand yet: only a spreadsheet's own numbers are read."""
+        return self._tables(grids, _if_numeral)
+
+    def _tables(self, grids: Sequence[Grid], read: ValueReader) -> tuple[Rows, ...] | None:
         filled = [grid for grid in grids if len(grid.lines) > 1]
         found: dict[str, list[Grid]] = {}
         for grid in sorted(filled, key=lambda grid: self.table(grid.name) is None):
@@ -120,11 +135,11 @@ class Schema:
                 found.setdefault(table.name, []).append(grid)
         if filled and not found:
             return None
-        return tuple(table.conform(found[table.name]) for table in self.tables if table.name in found)
+        return tuple(table.conform(found[table.name], read) for table in self.tables if table.name in found)
 
-    def conform_gold(self, gold: Sequence[Table]) -> tuple[Rows, ...] | None:
+    def conform_gold(self, gold: Sequence[Table], text: str = "") -> tuple[Rows, ...] | None:
         """Gold gets the same written forms as predictions, so that 1,200 is right where gold says 1200."""
-        return self.conform([Grid(table.name, table.lines()) for table in gold])
+        return self.conform([Grid(table.name, table.lines()) for table in gold], Source(text))
 
     def json_schema(self) -> dict[str, Any]:
         """For structured output. Values are strings, so that one that does not fit is not forced to."""

@@ -17,6 +17,7 @@ FORMAT = 1
 _MAX_CHARACTERS = 1_000_000
 _MAX_COLUMNS = 500
 _SYNONYMS = {"string": "text", "str": "text", "int": "integer", "float": "number", "bool": "boolean"}
+_SYNONYMS |= {"currency": "money", "percentage": "percent"}
 _CONVENTIONS = {"date_order": get_args(DateOrder), "decimal": get_args(DecimalMark)}
 
 
@@ -178,7 +179,9 @@ def _from_json_schema(root: dict[str, Any]) -> dict[str, Any]:
         types = node.get("type", "string")
         types = [kind for kind in types if kind != "null"] if isinstance(types, list) else [types]
         require("object" not in types and "array" not in types, f"{place}: a column cannot be nested")
-        kind = "date" if node.get("format") == "date" else types[0] if len(types) == 1 else "text"
+        kind = types[0] if len(types) == 1 else "text"
+        if node.get("format") in ("date", "money", "percent"):
+            kind = node["format"]
         return {"type": kind, "description": node.get("description"), "choices": node.get("enum", [])}
 
     def table(node: dict[str, Any], name: str) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def schema_file(text, name="schema.yaml"):
         ),
         *(
             (Column("", "number"), text, None)
-            for text in ["1,5", "1.200", "007", "12%", "1,20,0", "about 5", "-", "1e3"]
+            for text in ["1,5", "1.200", "007", "12 kg", "1,20,0", "about 5", "-", "1e3"]
         ),
         (Column("", "number", decimal="."), "1.200", "1.2"),
         (Column("", "number", decimal=","), "1.200,50", "1200,5"),

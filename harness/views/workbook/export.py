@@ -37,7 +37,7 @@ _REVIEW = {
 def export_tables(run: Run, schema: Schema | None) -> None:
     layout = schema
     if layout is None:
-        layout, agreed = observed_schemas(run.predictions())
+        layout, agreed = observed_schemas(run.predictions(), (example.text for example in run.examples()))
         if agreed.tables:
             save_schema(agreed, run.folder / SCHEMA)
     (run.folder / CSV_FOLDER).mkdir()

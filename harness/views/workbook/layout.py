@@ -7,14 +7,18 @@ from dataclasses import dataclass, field, replace
 from harness.runs.records import Prediction
 from metrics.table import distinct_names, name_key
 from strategies.tables.findings import Finding, FoundTable
+from strategies.tables.notation.numerals import is_ambiguous
+from strategies.tables.notation.quantities import quantity
+from strategies.tables.notation.source import Source
+from strategies.tables.notation.units import COMMON
 from strategies.tables.schema import Column, Schema, TableSchema
-from strategies.tables.values import ValueType
+from strategies.tables.values import NUMERIC_TYPES, ValueType, integer
 
 MAX_SHEETS = 100
 MAX_COLUMNS = 500
 AGREED = 0.3
 """A table or column is agreed on when this share of the documents (that have the table) has it."""
-_TYPES: tuple[ValueType, ...] = ("integer", "number", "date", "boolean")
+_TYPES: tuple[ValueType, ...] = ("integer", "number", "percent", "money", "date", "boolean")
 
 
 def titled(prediction: Prediction) -> list[tuple[str, FoundTable]]:
@@ -26,6 +30,20 @@ def titled(prediction: Prediction) -> list[tuple[str, FoundTable]]:
 def header_of(finding: Finding, table: FoundTable) -> str:
     """A record lies across one row, with its attributes as columns."""
     return finding.row if table.kind == "record" else finding.column
+
+
+def _plainly_is(kind: ValueType, value: str, source: Source) -> bool:
+    """Nobody asked for a type, so it must lose no unit, and no sign may rest on brackets."""
+    if kind in NUMERIC_TYPES:
+        found = quantity(value, COMMON)
+        if found is None or "(" in value:
+            return False
+        kinds = {"": ("integer", "number"), "%": ("percent",)}.get(found.unit, ("money",))
+        # The sheets read "54,910" without its document.
+        is_misread = is_ambiguous(found.numeral) and integer(found.numeral, None, source) is None
+        if kind not in kinds or is_misread:
+            return False
+    return Column("", kind).canonical(value) is not None
 
 
 @dataclass
@@ -43,7 +61,7 @@ class _SeenTable:
     keys: Counter[str] = field(default_factory=Counter)
     columns: dict[str, _SeenColumn] = field(default_factory=dict)
 
-    def add(self, table: FoundTable) -> None:
+    def add(self, table: FoundTable, source: Source) -> None:
         record = table.kind == "record"
         self.documents += 1
         if not record:
@@ -55,7 +73,7 @@ class _SeenTable:
         for cell in table.cells:
             column = self.columns[header_of(cell, table).casefold()]
             column.has_values = True
-            column.types = tuple(kind for kind in column.types if Column("", kind).canonical(cell.value))
+            column.types = tuple(kind for kind in column.types if _plainly_is(kind, cell.value, source))
 
     def schema(self, least: float) -> TableSchema:
         common = sorted(self.columns.values(), key=lambda column: -column.documents)[:MAX_COLUMNS]
@@ -74,14 +92,15 @@ class _SeenTable:
         return TableSchema(self.name, columns, key)
 
 
-def observed_schemas(predictions: Iterable[Prediction]) -> tuple[Schema, Schema]:
+def observed_schemas(predictions: Iterable[Prediction], texts: Iterable[str]) -> tuple[Schema, Schema]:
     """All tables and columns, up to the limits; and those that the documents agree on."""
     seen: dict[str, _SeenTable] = {}
     documents = 0
-    for prediction in predictions:
+    for prediction, text in zip(predictions, texts, strict=True):
+        source = Source(text)
         documents += bool(prediction.tables)
         for title, table in titled(prediction):
-            seen.setdefault(name_key(title), _SeenTable(title)).add(table)
+            seen.setdefault(name_key(title), _SeenTable(title)).add(table, source)
     common = sorted(seen.values(), key=lambda table: -table.documents)[:MAX_SHEETS]
     agreed = [table for table in common if table.documents >= AGREED * documents] or common[:1]
     schemas = [table.schema(AGREED) for table in agreed]

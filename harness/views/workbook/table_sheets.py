@@ -9,31 +9,47 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from harness.number_formats import cell_number
 from harness.runs.records import Prediction
 from harness.spreadsheet_text import OTHER_CELLS, guarded
 from harness.views.workbook.layout import header_of, titled
 from harness.views.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Sheet, Styled
 from metrics.table import name_key
-from strategies.evidence.risk import DOUBTFUL
+from strategies.evidence.risk import DOUBTFUL, not_clear
 from strategies.tables.findings import Finding, FoundTable
 from strategies.tables.rows import WHOLE_DOCUMENT
 from strategies.tables.schema import Column, Schema, TableSchema
+from strategies.tables.values import amount_and_unit
 
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
 
 
-def typed(text: str, column: Column) -> Any:
+def typed(text: str, column: Column) -> Styled:
     """The value for a spreadsheet; the text itself if it does not fit the type or would be altered."""
     canonical = column.canonical(text)
     if canonical is None or column.type in ("text", "choice"):
-        return text
+        return Styled(text)
     if column.type == "boolean":
-        return canonical == "true"
+        return Styled(canonical == "true")
     if column.type == "date":
-        return date.fromisoformat(canonical) if canonical >= "1900-03" else text
-    if sum(map(str.isdigit, canonical)) > _EXACT_DIGITS:
-        return text
-    return int(canonical) if canonical.lstrip("-").isdigit() else float(canonical.replace(",", "."))
+        return Styled(date.fromisoformat(canonical) if canonical >= "1900-03" else text)
+    amount, unit = amount_and_unit(canonical)
+    if sum(map(str.isdigit, amount)) > _EXACT_DIGITS:
+        return Styled(text)
+    value, number_format = cell_number(amount, unit, column.type == "money")
+    return Styled(value, number_format=number_format)
+
+
+def _cell(finding: Finding, column: Column) -> Styled:
+    # What its document left ambiguous may look clear without the document.
+    is_unclear = not_clear(column) in finding.flags
+    cell = Styled(finding.value) if is_unclear else typed(finding.value, column)
+    return cell._replace(fill=DOUBTFUL_FILL) if (finding.risk or 0) >= DOUBTFUL else cell
+
+
+def _row_name(name: str, key: Column) -> Styled:
+    """One that was read is in its written form."""
+    return typed(name, key) if key.canonical(name) == name else Styled(name)
 
 
 class _SheetAndCsv:
@@ -101,16 +117,12 @@ class TableSheets(ExitStack):
     ) -> None:
         for depth in range(max(map(len, stacks.values()), default=1)):
             texts: list[str] = [document, row] if table.key else [document]
-            values: list[Any] = [document, typed(row, table.key)] if table.key else [document]
+            values: list[Any] = [document, _row_name(row, table.key)] if table.key else [document]
             for position, column in enumerate(table.columns):
                 cell = next(iter(stacks.get(position, [])[depth:]), None)
                 texts.append(cell.value if cell else "")
                 if cell:
-                    values.append(
-                        Styled(
-                            typed(cell.value, column), DOUBTFUL_FILL if (cell.risk or 0) >= DOUBTFUL else None
-                        )
-                    )
+                    values.append(_cell(cell, column))
                 else:
                     values.append(Styled(None, DISPUTED_FILL) if position in disputed else None)
             self._outputs[table.name].append(texts, values)

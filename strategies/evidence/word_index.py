@@ -1,0 +1,84 @@
+"""A text's words, and where a run of them stands."""
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from strategies.evidence.tokens import normal, token_pattern, with_prefixes
+
+Place = tuple[int, int]
+"""The first and the last token."""
+
+_BROKEN = re.compile(r"(?<=[^\W\d])[-\u00ad] ?\r?\n[ \t]*(?=[^\W\d])")
+_HANGUL = re.compile("[\uac00-\ud7af]")
+
+
+class _Sequence:
+    def __init__(self, words: tuple[str, ...]) -> None:
+        self.words = words
+        self.positions: dict[str, list[int]] = {}
+        for position, word in enumerate(words):
+            self.positions.setdefault(word, []).append(position)
+
+    def starts_of(self, wanted: tuple[str, ...]) -> list[int]:
+        if wanted[0] not in self.positions:
+            return []
+        places = [self.positions.get(word, ()) for word in wanted]
+        rarest = min(places, key=len)
+        shift, size = places.index(rarest), len(wanted)
+        return [at - shift for at in rarest if self.words[at - shift : at - shift + size] == wanted]
+
+
+class WordIndex:
+    def __init__(self, text: str) -> None:
+        """`text` must be folded."""
+        self._text = text
+        pieces = token_pattern(text).split(text)  # what is before the first token, the token, and so on
+        offsets = list(accumulate(map(len, pieces)))
+        self.starts, self.ends = offsets[:-1:2], offsets[1::2]
+        self._sequence = _Sequence(tuple(map(normal, pieces[1::2])))
+        self.words, self.positions = self._sequence.words, self._sequence.positions
+
+    def places(self, wanted: tuple[str, ...]) -> list[Place]:
+        if not wanted:
+            return []
+        size = len(wanted)
+        if wanted[0].isascii():
+            starts = self._sequence.starts_of(wanted)
+        else:
+            forms = ((form, *wanted[1:]) for form in with_prefixes(wanted[0]))
+            starts = sorted(at for form in forms for at in self._sequence.starts_of(form))
+            starts = [at for at in starts if not self._continues_korean(at)]
+        return [(at, at + size - 1) for at in starts] or self._across_hyphens(wanted)
+
+    def place(self, start: int, end: int) -> Place:
+        """Of the tokens that some characters touch."""
+        return bisect_right(self.ends, start), bisect_left(self.starts, end) - 1
+
+    def _continues_korean(self, at: int) -> bool:
+        """Particles follow a Korean word, so a value may end within one but not start there."""
+        is_joined = at > 0 and self.ends[at - 1] == self.starts[at]
+        return is_joined and all(map(_HANGUL.match, self.words[at - 1 : at + 1]))
+
+    def _across_hyphens(self, wanted: tuple[str, ...]) -> list[Place]:
+        if self._mended is None:
+            return []
+        sequence, places = self._mended
+        return [(places[at][0], places[at + len(wanted) - 1][1]) for at in sequence.starts_of(wanted)]
+
+    @cached_property
+    def _mended(self) -> tuple[_Sequence, list[Place]] | None:
+        """The words with each that a line's end broke joined up, and the tokens that each is made of."""
+        second_halves = {found.end() for found in _BROKEN.finditer(self._text)} if "\n" in self._text else ()
+        if not second_halves:
+            return None
+        words: list[str] = []
+        places: list[Place] = []
+        for at, (start, end) in enumerate(zip(self.starts, self.ends, strict=True)):
+            word, first = self._text[start:end], at
+            if start in second_halves and words:
+                word, first = words.pop() + word, places.pop()[0]
+            words.append(word)
+            places.append((first, at))
+        return _Sequence(tuple(map(normal, words))), places
