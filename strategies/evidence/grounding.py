@@ -15,7 +15,8 @@ from strategies.evidence.word_index import Place, WordIndex
 from strategies.tables.notation.source import Source
 from strategies.tables.schema import Column
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<![A-Z]\.)\s+(?![a-z])|\n+|(?<=[。！？।؟])")
+# It starts with one class of characters, since `re` scans for those fastest.
+_SENTENCE_END = re.compile(r"[.!?\n。！？।؟](?:(?<=[.!?])(?<![A-Z]\.)\s+(?![a-z])|(?<=\n)\n*|(?<![.!?]))")
 _OWN_NUMBER = re.compile(r"\d+(?![\dA-Za-z])")  # as in "Lift 1", but not "76ers"
 _NEARBY = 4  # tokens between a value and a word of its column
 _MAX_MENTIONS = 200
@@ -180,7 +181,9 @@ class Grounding:
                 return sentence in self._sentences_by_name[row]
         for word in name.words:
             if sentence in self._sentences_with(word):
-                return all(sentence in self._sentences_with(number) for number in name.numbers)
+                return not name.numbers or all(
+                    sentence in self._sentences_with(number) for number in name.numbers
+                )
         return False
 
     def _sentences_with(self, word: str) -> set[int]:

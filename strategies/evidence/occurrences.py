@@ -1,11 +1,11 @@
 """Every place where a text states a value, in any spelling that is read as that value."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from strategies.evidence.tokens import words
 from strategies.evidence.word_index import Place, WordIndex
-from strategies.tables.notation.characters import tidied
 from strategies.tables.notation.dates import DateOrder
 from strategies.tables.notation.numerals import DecimalMark, readings
 from strategies.tables.notation.quantities import Quantity, quantity
@@ -14,11 +14,12 @@ from strategies.tables.notation.stated_numbers import Spot
 from strategies.tables.notation.units import COMMON, WORLD, may_be_same
 from strategies.tables.schema import Column
 
+_DIGIT = re.compile(r"\d")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
-_LEADING_NUMBER = re.compile(r"([-−]?)\d")
+_LEADING_NUMBER = re.compile(r"([-−–]?)\d")
 
 
-class Occurrences(NamedTuple):
+class Occurrences(Struct, gc=False):
     places: list[Place]
     """In order."""
     is_clear: bool = True
@@ -27,14 +28,21 @@ class Occurrences(NamedTuple):
 
 def occurrences(value: str, column: Column | None, index: WordIndex, source: Source) -> Occurrences:
     """A column's own decimal mark and date order go before the document's."""
+    if not _DIGIT.search(value):
+        return Occurrences(index.places(words(value)))
+    if value.isdigit() and len(value) <= 3 and not source.numbers.has_round_thousands:
+        return _of_words(value, index, source)  # most numbers: one token in any spelling, so it is quick
     if _ISO_DATE.fullmatch(value):
         return _of_date(value, column.date_order if column else None, index, source)
     is_money = column is not None and column.type == "money"
-    is_one_token = value.isdigit() and len(value) < 3  # in every spelling, so the words will do
-    if not is_one_token and (found := quantity(value, WORLD if is_money else COMMON)):
+    if found := quantity(value, WORLD if is_money else COMMON):
         return _of_quantity(found, column.decimal if column else None, is_money, index, source)
+    return _of_words(value, index, source)
+
+
+def _of_words(value: str, index: WordIndex, source: Source) -> Occurrences:
     places = index.places(words(value))
-    if places and value != "0" and (leading := _LEADING_NUMBER.match(tidied(value))):  # as in "-5 °C"
+    if places and value != "0" and (leading := _LEADING_NUMBER.match(value)):  # as in "-5 °C"
         sign, signs = "-" if leading[1] else "+", source.numbers.signs
         places = [place for place in places if sign in signs(index.starts[place[0]], index.ends[place[0]])]
     return Occurrences(places)

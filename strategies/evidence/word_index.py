@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate
 
@@ -17,13 +19,14 @@ _HANGUL = re.compile("[\uac00-\ud7af]")
 class _Sequence:
     def __init__(self, words: tuple[str, ...]) -> None:
         self.words = words
-        self.positions: dict[str, list[int]] = {}
+        positions = defaultdict(list)
         for position, word in enumerate(words):
-            self.positions.setdefault(word, []).append(position)
+            positions[word].append(position)
+        self.positions: Mapping[str, list[int]] = positions
 
     def starts_of(self, wanted: tuple[str, ...]) -> list[int]:
-        if wanted[0] not in self.positions:
-            return []
+        if len(wanted) == 1 or wanted[0] not in self.positions:
+            return self.positions.get(wanted[0], [])
         places = [self.positions.get(word, ()) for word in wanted]
         rarest = min(places, key=len)
         shift, size = places.index(rarest), len(wanted)
@@ -62,7 +65,7 @@ class WordIndex:
         return is_joined and all(map(_HANGUL.match, self.words[at - 1 : at + 1]))
 
     def _across_hyphens(self, wanted: tuple[str, ...]) -> list[Place]:
-        if self._mended is None:
+        if "\n" not in self._text or self._mended is None:
             return []
         sequence, places = self._mended
         return [(places[at][0], places[at + len(wanted) - 1][1]) for at in sequence.starts_of(wanted)]
@@ -70,7 +73,7 @@ class WordIndex:
     @cached_property
     def _mended(self) -> tuple[_Sequence, list[Place]] | None:
         """The words with each that a line's end broke joined up, and the tokens that each is made of."""
-        second_halves = {found.end() for found in _BROKEN.finditer(self._text)} if "\n" in self._text else ()
+        second_halves = {found.end() for found in _BROKEN.finditer(self._text)}
         if not second_halves:
             return None
         words: list[str] = []

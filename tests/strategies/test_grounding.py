@@ -49,6 +49,8 @@ def test_the_labelled_mentions(case):
         ("2500000", "some 2.5\nmillion", "2.5\nmillion"),
         ("2500", "some 2.5 million", None),
         ("54910", "54,910 l zu 1,70", None),
+        ("12", "12,000 l zu 1,70", "12,000"),
+        ("1", "1.000 l zu 1,70", None),
         ("54,910", "54,910 l zu 1,70", "54,910"),
         ("2024-01-02", "01/02/2024 to 13/02/2024", None),
         ("2021-03-04", "4 ships in 2021", None),

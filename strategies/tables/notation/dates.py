@@ -92,7 +92,7 @@ def _month(words: list[str], day_is_dotted: bool) -> int | None:
     if not words or (len(words) == 1 and words[0] in _MONTHS):
         return _MONTHS[words[0]] if words else None
     named = [word for word in words if word not in languages.date_fillers()]
-    names = languages.months().get(named[0], set()) if len(named) == 1 else set()
+    names = languages.months().get(" ".join(named), set())
     if len({name.month for name in names}) > 1 and not day_is_dotted:
         # "listopada" is November in Polish, and October in Croatian, which writes "4. listopada".
         names = {name for name in names if not name.after_dotted_day}

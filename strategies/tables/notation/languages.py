@@ -67,6 +67,9 @@ def months() -> Mapping[str, set[MonthName]]:
                 for word in words:
                     if sum(word in others for others in spelt) == 1:  # so not "de" in "de març"
                         names[word].add(MonthName(month, dotted))
+        for month, name in locale.months["format"]["wide"].items():  # some have two words
+            if not any(map(str.isdigit, name)):
+                names[" ".join(date_words(name))].add(MonthName(month, dotted))
     return dict(names)
 
 

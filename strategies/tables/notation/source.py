@@ -15,13 +15,9 @@ class Source:
     """Nothing is searched until a value needs it, and then once."""
 
     def __init__(self, text: str = "") -> None:
-        self._text = text
+        self.folded = folded(text)
         self._units: dict[tuple[str, DecimalMark | None], set[str]] = {}
         self._percentages: dict[tuple[str, DecimalMark | None], set[bool]] = {}
-
-    @cached_property
-    def folded(self) -> str:
-        return folded(self._text)
 
     @cached_property
     def numbers(self) -> StatedNumbers:

@@ -19,7 +19,6 @@ _RANGE_START = re.compile(rf"\d ?(?:{_CURRENCY})? \Z")
 _BRACKET_BEFORE = re.compile(rf"(?P<outside>{_CURRENCY} ?)?\( ?(?P<inside>{_CURRENCY} ?)?\Z")
 _BRACKET_AFTER = re.compile(r"(?P<unit> ?[^\d()\n]{1,14})?\)")
 _MINUS_AFTER = re.compile(rf"(?: ?{_CURRENCY})?-(?![\w-]| ?[$€£]?\d)")
-_MINUS_WORD = re.compile(r"(?i)\b(?:minus|negative) \W?\Z")
 _CENTS = re.compile(r"[.,]\d\d\Z")
 _WORD_BEFORE = re.compile(r"([^\s\d(+−-]+)[ (+−-]{0,2}\Z")
 _WORDS_AFTER = re.compile(r"\s{0,2}[^\d\s,;:()]{1,20}(?:\s[^\d\s,;:()]{1,20}){0,2}")
@@ -40,6 +39,8 @@ class StatedNumbers:
     def __init__(self, text: str) -> None:
         """`text` must be folded."""
         self._text = text
+        self.has_round_thousands = ",000" in text or ".000" in text
+        """Without them, no numeral is a small whole number under one mark only, as "12,000" is."""
         self._spots: dict[tuple[str, DecimalMark | None], list[Spot]] = {}
 
     def spots(self, size: str, mark: DecimalMark | None) -> list[Spot]:
@@ -54,16 +55,17 @@ class StatedNumbers:
         before = visible(text[max(0, start - _NEAR) : start]).removesuffix(".")
         if ("-" in before or "−" in before) and (dash := _DASH_BEFORE.search(before)):
             return self._after_dash(dash, start, end)
-        has_cents = bool(_CENTS.search(text, start, end))
+        is_whole = text[start:end].isdigit()
+        has_cents = not is_whole and bool(_CENTS.search(text, start, end))
         if "(" in before and (opening := _BRACKET_BEFORE.search(before)):
             closing = _BRACKET_AFTER.match(text, end)
             if closing:
                 # Prose brackets numbers too: "thirty (30) days", "ten dollars ($10.00)".
                 is_bare = not (opening["inside"] or closing["unit"])
                 return _MINUS if opening["outside"] or (has_cents and is_bare) else _EITHER
-        if not text[start:end].isdigit() and _MINUS_AFTER.match(text, end):
+        if not is_whole and _MINUS_AFTER.match(text, end):
             return _MINUS if has_cents else _EITHER
-        return _EITHER if _MINUS_WORD.search(before) else _PLUS
+        return _EITHER if before.lower().rstrip("$€£").endswith(("minus ", "negative ")) else _PLUS
 
     def is_percentage(self, spot: Spot) -> bool:
         after = visible(self._text[spot.end : spot.end + _NEAR]).lstrip(" )\r\n")
