@@ -18,7 +18,6 @@ from strategies.tables.schema import Column
 # It starts with one class of characters, since `re` scans for those fastest.
 _SENTENCE_END = re.compile(r"[.!?\n。！？।؟](?:(?<=[.!?])(?<![A-Z]\.)\s+(?![a-z])|(?<=\n)\n*|(?<![.!?]))")
 _OWN_NUMBER = re.compile(r"\d+(?![\dA-Za-z])")  # as in "Lift 1", but not "76ers"
-_NEARBY = 4  # tokens between a value and a word of its column
 _MAX_MENTIONS = 200
 _MAX_PASSAGE = 300  # characters on either side of the value
 
@@ -70,7 +69,7 @@ class Grounding:
         self._lines_by_value: dict[str, frozenset[int]] = {}
         self._lines_by_row: dict[Row, frozenset[int]] = {}
         self._sentences_by_word: dict[str, set[int]] = {}
-        self._sentences_by_name: dict[str, set[int]] = {}
+        self._sentences_by_row: dict[str, tuple[list[set[int]], list[set[int]]]] = {}
 
     def find(self, cell: Cell, line: int | None = None, column: Column | None = None) -> Mention | None:
         """The mention of the value that fits the cell's row and column best, first on the row's `line`.
@@ -82,26 +81,23 @@ class Grounding:
         if not found:
             return None
         on_line = self._within(found, line) if line is not None else []
-        name, column_words, tokens = _row_name(row), _column_words(header or row), self._index.words
-        candidates = on_line or found[:_MAX_MENTIONS]
+        candidates, name = on_line or found[:_MAX_MENTIONS], _row_name(row)
         if value in name.numbers:  # the 1 of "Lift 1" is not its number of faults
             candidates = [place for place in candidates if not self._is_in(row, place[0])] or candidates
-        best, merit = (*candidates[0], False, False), 0
+        index, column_words = self._index, _column_words(header or row)
+        best, merit = (0, 0, False, False), -1
         for first, last in candidates:
-            with_row = bool(on_line) or self._sentence_names(row, name, first)
-            with_column = not (
-                column_words.isdisjoint(tokens[max(0, first - _NEARBY) : first + _NEARBY + 1])
-                and (
-                    first == last
-                    or column_words.isdisjoint(tokens[max(0, last - _NEARBY) : last + _NEARBY + 1])
-                )
+            with_row = bool(on_line) or self._sentence_names(row, first)
+            with_column = index.is_near(column_words, first) or (
+                first != last and index.is_near(column_words, last)
             )
             if 2 * with_row + with_column > merit:
                 merit = 2 * with_row + with_column
                 best = first, last, with_row, with_column
                 if with_row and with_column:
                     break
-        return Mention(self._start_of(value, best[0]), self._index.ends[best[1]], best[2], best[3])
+        start = index.starts[best[0]] if value.isascii() else self._after_prefix(value, best[0])
+        return Mention(start, index.ends[best[1]], best[2], best[3])
 
     def is_ambiguous(self, value: str, column: Column) -> bool:
         """True where the text has it only as "1.200" or "01/02/2024", and nothing says how to read those."""
@@ -136,6 +132,8 @@ class Grounding:
         """The sentence around a mention."""
         start = self._breaks[bisect_right(self._breaks, mention.start) - 1]
         end = self._breaks[bisect_left(self._breaks, mention.end)]
+        if end - start <= _MAX_PASSAGE:
+            return start, end
         return max(start, mention.start - _MAX_PASSAGE), min(end, mention.end + _MAX_PASSAGE)
 
     def _occurrences(self, value: str) -> list[Place]:
@@ -159,12 +157,10 @@ class Grounding:
             self._lines_by_value[value] = frozenset(bisect_right(self._line_starts, at) - 1 for at in firsts)
         return self._lines_by_value[value]
 
-    def _start_of(self, value: str, position: int) -> int:
-        """Without the letters that Arabic and Hebrew put before a word."""
+    def _after_prefix(self, value: str, position: int) -> int:
+        """Where it starts, without the letters that Arabic and Hebrew put before a word."""
         start, word = self._index.starts[position], self._index.words[position]
-        if word.isascii():
-            return start
-        prefix = word.removesuffix(words(value)[0])
+        prefix = word.removesuffix(words(value)[0]) if word.isalpha() else word
         return start + len(prefix) if prefix != word and self.text.startswith(prefix, start) else start
 
     def _is_in(self, row: str, position: int) -> bool:
@@ -172,27 +168,31 @@ class Grounding:
         after = bisect_left(names, (position + 1, 0))
         return after > 0 and position <= names[after - 1][1]
 
-    def _sentence_names(self, row: str, name: _RowName, position: int) -> bool:
-        sentence = self._sentence_of(position)
-        if name.is_a_phrase:
-            if row not in self._sentences_by_name:
-                self._sentences_by_name[row] = {self._sentence_of(at) for at, _ in self._occurrences(row)}
-            if self._sentences_by_name[row]:
-                return sentence in self._sentences_by_name[row]
-        for word in name.words:
-            if sentence in self._sentences_with(word):
-                return not name.numbers or all(
-                    sentence in self._sentences_with(number) for number in name.numbers
-                )
+    def _sentence_names(self, row: str, position: int) -> bool:
+        if row not in self._sentences_by_row:
+            self._sentences_by_row[row] = self._sentences_naming(row)
+        any_of, all_of = self._sentences_by_row[row]
+        sentence = bisect_right(self._breaks, self._index.starts[position])
+        for sentences in any_of:
+            if sentence in sentences:
+                return not all_of or all(sentence in others for others in all_of)
         return False
+
+    def _sentences_naming(self, row: str) -> tuple[list[set[int]], list[set[int]]]:
+        """A sentence must be in one of the first sets and all of the second. Rows share them uncopied."""
+        name = _row_name(row)
+        if name.is_a_phrase and (whole := self._occurrences(row)):
+            return [self._sentences_at([first for first, _ in whole])], []
+        return list(map(self._sentences_with, name.words)), list(map(self._sentences_with, name.numbers))
 
     def _sentences_with(self, word: str) -> set[int]:
         if word not in self._sentences_by_word:
-            self._sentences_by_word[word] = set(map(self._sentence_of, self._index.positions.get(word, ())))
+            self._sentences_by_word[word] = self._sentences_at(self._index.positions.get(word, []))
         return self._sentences_by_word[word]
 
-    def _sentence_of(self, position: int) -> int:
-        return bisect_right(self._breaks, self._index.starts[position])
+    def _sentences_at(self, positions: list[int]) -> set[int]:
+        breaks, starts = self._breaks, self._index.starts
+        return {bisect_right(breaks, starts[at]) for at in positions}
 
     @cached_property
     def _index(self) -> WordIndex:

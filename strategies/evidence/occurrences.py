@@ -13,6 +13,7 @@ from strategies.tables.notation.source import Source
 from strategies.tables.notation.stated_numbers import Spot
 from strategies.tables.notation.units import COMMON, WORLD, may_be_same
 from strategies.tables.schema import Column
+from strategies.tables.values import iso_date
 
 _DIGIT = re.compile(r"\d")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
@@ -37,7 +38,10 @@ def occurrences(value: str, column: Column | None, index: WordIndex, source: Sou
     is_money = column is not None and column.type == "money"
     if found := quantity(value, WORLD if is_money else COMMON):
         return _of_quantity(found, column.decimal if column else None, is_money, index, source)
-    return _of_words(value, index, source)
+    as_written = _of_words(value, index, source)
+    if not as_written.places and (iso := iso_date(value, None, source)):
+        return _of_date(iso, None, index, source)
+    return as_written
 
 
 def _of_words(value: str, index: WordIndex, source: Source) -> Occurrences:

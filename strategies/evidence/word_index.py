@@ -12,6 +12,7 @@ from strategies.evidence.tokens import normal, token_pattern, with_prefixes
 Place = tuple[int, int]
 """The first and the last token."""
 
+_NEARBY = 4  # tokens between a value and a word of its column
 _BROKEN = re.compile(r"(?<=[^\W\d])[-\u00ad] ?\r?\n[ \t]*(?=[^\W\d])")
 _HANGUL = re.compile("[\uac00-\ud7af]")
 
@@ -27,9 +28,11 @@ class _Sequence:
     def starts_of(self, wanted: tuple[str, ...]) -> list[int]:
         if len(wanted) == 1 or wanted[0] not in self.positions:
             return self.positions.get(wanted[0], [])
-        places = [self.positions.get(word, ()) for word in wanted]
-        rarest = min(places, key=len)
-        shift, size = places.index(rarest), len(wanted)
+        rarest, shift, size = self.positions[wanted[0]], 0, len(wanted)
+        if len(rarest) > 1:
+            places = [self.positions.get(word, []) for word in wanted]
+            rarest = min(places, key=len)
+            shift = places.index(rarest)
         return [at - shift for at in rarest if self.words[at - shift : at - shift + size] == wanted]
 
 
@@ -53,11 +56,17 @@ class WordIndex:
             forms = ((form, *wanted[1:]) for form in with_prefixes(wanted[0]))
             starts = sorted(at for form in forms for at in self._sequence.starts_of(form))
             starts = [at for at in starts if not self._continues_korean(at)]
-        return [(at, at + size - 1) for at in starts] or self._across_hyphens(wanted)
+        if not starts:
+            return self._across_hyphens(wanted) if "\n" in self._text else []
+        return [(at, at + size - 1) for at in starts]
 
     def place(self, start: int, end: int) -> Place:
         """Of the tokens that some characters touch."""
         return bisect_right(self.ends, start), bisect_left(self.starts, end) - 1
+
+    def is_near(self, wanted: frozenset[str], position: int) -> bool:
+        start = position - _NEARBY if position > _NEARBY else 0
+        return not wanted.isdisjoint(self.words[start : position + _NEARBY + 1])
 
     def _continues_korean(self, at: int) -> bool:
         """Particles follow a Korean word, so a value may end within one but not start there."""
@@ -65,7 +74,7 @@ class WordIndex:
         return is_joined and all(map(_HANGUL.match, self.words[at - 1 : at + 1]))
 
     def _across_hyphens(self, wanted: tuple[str, ...]) -> list[Place]:
-        if "\n" not in self._text or self._mended is None:
+        if self._mended is None:
             return []
         sequence, places = self._mended
         return [(places[at][0], places[at + len(wanted) - 1][1]) for at in sequence.starts_of(wanted)]

@@ -56,6 +56,7 @@ SPELLINGS = {
         "PLN 5": ["5 zł", "5 złotych"],
         "KES 5": ["KES 5", "5 Kenyan shillings"],
         "KRW 50000": ["50,000원", "5만원", "₩50,000"],
+        "USD 5000000": ["U.S. $5 MM"],
         "kr 5": ["5 kr.", "kr 5"],
         "5": ["5.00"],
     },
@@ -68,6 +69,8 @@ SPELLINGS = {
             *("2021년 3월 4일", "２０２１年３月４日（木）", "4 มีนาคม พ.ศ. 2564", "ngày 4 tháng 3 năm 2021"),
             *("٤ مارس ٢٠٢١", "4 марта 2021 года", "2021.03.04", "4 MÄRZ 2021", "4 Ma\u0308rz 2021"),
         ],
+        "2021-02-21": ["twenty-first day of February, 2021", "21 fevrier 2021", "21 February 2021 10am"],
+        "2021-10-04": ["4 EKİM 2021", "4 ΟΚΤΩΒΡΙΟΥ 2021"],
         "2021-11-01": ["1 listopada 2021", "1er novembre 2021"],
     },
 }
@@ -98,14 +101,28 @@ def test_what_is_more_or_less_than_a_number_is_not_read(kind, written):
 @pytest.mark.parametrize(
     ("kind", "written"),
     [
-        *(("money", "5%"), ("percent", "$5"), ("percent", "0.075"), ("integer", "5%"), ("number", "5 m")),
+        *(
+            ("money", "5%"),
+            ("percent", "$5"),
+            ("percent", "0.075"),
+            ("integer", "5%"),
+            ("number", "5 m"),
+            ("number", "TOP 10"),
+        ),
         *(
             ("date", written)
             for written in (
                 *("March 2024", "4 March", "2024", "2024-03", "2024年3月", "yesterday", "in 2 days"),
                 *("4-6 March 2024", "March 4-21", "before 4 March 2024", "4 March 2024 -", "~4 March 2024"),
                 *("4 March or April 2024", "21.05.24", "4. listopada 2021", "4/3/2564", "令和3年3月4日"),
-                *("<2024-03-04", "4 March 2024?", "13/13/2024", "Q1 2024"),
+                *(
+                    "<2024-03-04",
+                    "4 March 2024?",
+                    "13/13/2024",
+                    "Q1 2024",
+                    "March 2021 (4)",
+                    "first quarter 2024",
+                ),
             )
         ),
     ],
@@ -119,6 +136,7 @@ def test_nothing_is_guessed(kind, written):
     [
         ("", "54910"),
         ("Total 70.13", "54910"),
+        ("\nBolt,3,40", "54910"),
         ("of 1,000,000", "54910"),
         ("Razem 70,13", "54.91"),
         ("1,5 kg", "54.91"),

@@ -10,6 +10,7 @@ _NUMERIC_DATE = re.compile(r"(?<![\d./-])\d\d?(/|-|\. ?)\d\d?\1(\d{4}|\d\d)(?![.
 _NO_QUANTITY = re.compile(
     r"^[ \t#*]*\d\d?\.\d\.?(?=[ \t]+[A-ZÀ-Þ]\w\w\w)"  # a heading's number
     r"|(?:§ ?|\b(?:v|version |section |clause |art\. ))\d+\.\d+\b"
+    r"|(?<=[a-z],)\d[\d,.]*"  # the fields of a CSV line
     r"|\b\d\d?\.[0-5]\d ?(?:uhr|am|pm)\b"
     r"|(?<![\d.])(?:(?:25[0-5]|2[0-4]\d|1\d\d)\.){3}\d{3}(?![\d,])",  # a network address
     re.MULTILINE | re.IGNORECASE,

@@ -17,14 +17,23 @@ BUDDHIST_ERA = 543
 _LONGEST = 80
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 9)} | {
-    "sept": 9
+    "sept": 9,
+    "maerz": 3,
 }
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FILLERS = {"the", "this", "day", "of", "st", "nd", "rd", "th", "er", "º", "°", "le", "den", "am", "el"}
-_FILLERS |= {"r", "roku", "года", "року", "го", "พศ", "ngày", "日", "일", "号", "號"}
+_FILLERS |= {"r", "roku", "года", "року", "го", "พศ", "ngay", "日", "일", "号", "號"}
 _FILLERS |= {name[:size] for name in _WEEKDAYS for size in (3, 4, 5, 9)} | set("月火水木金土월화수목금토")
+_ORDINAL_NAMES = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_ORDINALS = {name: at for at, name in enumerate(_ORDINAL_NAMES.split(), 1)} | {"thirtieth": 30}
+_TENS = {"twenty": 20, "thirty": 30}
+ORDINAL = re.compile(rf"\b(?:(twenty|thirty)[-\s])?({'|'.join(_ORDINALS)})\b", re.IGNORECASE | re.ASCII)
 _TIME = re.compile(
-    r"(?:(?<=\d)T|,? (?:at |um |à |- )?)(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)?"
+    r"(?:(?<=\d)T|,? (?:at |um |à |- )?)(?:[01]?\d|2[0-3])"
+    r"(?::[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)?|(?= ?[AaPp]\.?[Mm]))"
     r"(?: ?[AaPp]\.?[Mm]\.?)?(?: ?(?:Z|Uhr|[A-Z]{2,3}T|UTC))?(?: ?[-+]\d\d(?::?\d\d)?)?$"
 )
 _NUMERIC = re.compile(r"(\D*)(\d{1,4}) ?([./-]) ?(\d{1,2}) ?\3 ?(\d{1,4})(\D*)")
@@ -51,7 +60,7 @@ def date_readings(value: str) -> DateReadings:
     if counted and _only_fillers(counted["rest"]):
         day = _iso(counted["year"], counted["month"], counted["day"])
     else:
-        day = _worded(text)
+        day = _worded(in_digits(text))
     return {"any": day} if day else {}
 
 
@@ -73,6 +82,13 @@ def _by_order(first: str, second: str, third: str) -> DateReadings:
     return {order: day for order, day in readings.items() if day}
 
 
+def in_digits(text: str) -> str:
+    """With "twenty-first" as "21"."""
+    return ORDINAL.sub(
+        lambda found: str(_TENS.get((found[1] or "").lower(), 0) + _ORDINALS[found[2].lower()]), text
+    )
+
+
 def _worded(text: str) -> str:
     numbers = re.findall(r"\d+", text)
     if len(numbers) != 2:
@@ -82,6 +98,8 @@ def _worded(text: str) -> str:
         return ""
     if len(year) != 4:
         day, year = numbers
+    elif year == numbers[0] and not _only_fillers(text.partition(year)[0]):  # as in "March 2021 (4)"
+        return ""
     elif _THAI.search(text) and int(year) > 2400:
         year = str(int(year) - BUDDHIST_ERA)
     month = _month([word for word in date_words(text) if word not in _FILLERS], f"{day}." in text)

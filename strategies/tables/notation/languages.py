@@ -23,6 +23,8 @@ _LOCALES = (
 LOCALES = tuple(_LOCALES.split())
 _IN_USE_SINCE = 2020
 _DATE_WORD = re.compile(r"[^\d\s.,،/()'’-]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_ALSO_ENGLISH = ("bin", "bill", "mill")
 _THAI_STOP = re.compile("(?<=[\u0e00-\u0e7f])[.]")
 
 
@@ -33,7 +35,9 @@ class MonthName(NamedTuple):
 
 
 def word_key(word: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(word.casefold().split()).rstrip("."))
+    """Without case and accents, which capitals and typists often drop."""
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", word.casefold())).replace("ı", "i")
+    return unicodedata.normalize("NFC", " ".join(bare.split()).rstrip("."))
 
 
 def date_words(text: str) -> list[str]:
@@ -90,7 +94,7 @@ def magnitudes() -> Mapping[str, int]:
             for size, form in by_size.items():
                 word = word_key(re.sub("[0'\u200f]", "", form.pattern))
                 is_initial = len(word) < 3 and word < "\u0590"  # as likely a unit
-                if "0" in form.pattern and not is_initial:
+                if "0" in form.pattern and not is_initial and word not in _ALSO_ENGLISH:
                     powers[word].add(len(size) - form.pattern.count("0"))
     return _undisputed(powers)
 

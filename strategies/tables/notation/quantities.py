@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from strategies.tables.notation.characters import tidied
 from strategies.tables.notation.numerals import readings, shifted
-from strategies.tables.notation.units import INITIALS, PERCENT, WORLD, Vocabulary, without_vaguer
+from strategies.tables.notation.units import (
+    CODES_LIKE_WORDS,
+    COMMON,
+    INITIALS,
+    PERCENT,
+    WORLD,
+    Vocabulary,
+    without_vaguer,
+)
 
 _PARTS = re.compile(r"(\D{0,14}?)((?:(?<!\w)[.,])?\d(?:[\d.,' ]*\d)?)(\D{0,50})")
 _NO_CENTS = re.compile(r"^[.,/]--?")  # as in "19,-"
@@ -55,8 +63,10 @@ def _power_and_unit(
 ) -> tuple[int, str] | None:
     if (before, after) == ("%", "") or (not before and PERCENT.fullmatch(after)):
         return 0, "%"
+    if not is_money and (before in CODES_LIKE_WORDS or after in CODES_LIKE_WORDS):
+        return None
     # Tried first, so that "$2.5 million" loads no other language's currencies.
-    splits = sorted(_splits(after), key=lambda split: not Vocabulary.magnitude(vocabulary, split[0]))
+    splits = sorted(_splits(after), key=lambda split: not COMMON.magnitude(split[0]))
     for magnitude, rest in splits:
         units = _currencies([before, _LINK.sub("", rest)], vocabulary)
         if units is None or len(units) > 1:

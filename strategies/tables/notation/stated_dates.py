@@ -7,9 +7,16 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from strategies.tables.notation.dates import BUDDHIST_ERA, DateOrder, date_readings, dates_under
+from strategies.tables.notation.dates import (
+    BUDDHIST_ERA,
+    ORDINAL,
+    DateOrder,
+    date_readings,
+    dates_under,
+    in_digits,
+)
 
-_DIGITS = re.compile(r"[0-9]+")
+_NUMBER = re.compile(rf"[0-9]+|{ORDINAL.pattern}", ORDINAL.flags)
 _WORD_BEFORE = re.compile(r"[^\s\d.,:;(\"“*|/-]+[.,/-]?\s*(?:the\s+)?\Z")
 _WORD_AFTER = re.compile(r"\.?\s[^\s\d.,;:)]+")
 _GOES_ON = re.compile(r"\d[./]\Z")
@@ -48,7 +55,7 @@ class StatedDates:
         """The month may stand between the numbers, before them or after them."""
         day_sign = _DAY_SIGN.match(self._text, end)
         yield start, day_sign.end() if day_sign else end
-        if len(_DIGITS.findall(self._text, start, end)) == 2:
+        if len(_NUMBER.findall(self._text, start, end)) == 2:
             if before := _WORD_BEFORE.search(self._text, max(0, start - _GAP), start):
                 yield before.start(), end
             if after := _WORD_AFTER.match(self._text, end):
@@ -57,16 +64,20 @@ class StatedDates:
     @cached_property
     def _stretches(self) -> dict[tuple[int, int], list[tuple[int, int]]]:
         stretches = defaultdict(list)
-        numbers = [found for found in _DIGITS.finditer(self._text) if len(found[0]) <= 4]
+        numbers = list(_NUMBER.finditer(self._text))
         for at, first in enumerate(numbers):
             if _GOES_ON.search(self._text, max(0, first.start() - 2), first.start()):
                 continue
             for size in (2, 3):
                 run = numbers[at : at + size]
                 if len(run) == size and all(b.start() - a.end() <= _GAP for a, b in pairwise(run)):
-                    for key in _years_and_days([found[0] for found in run]):
+                    for key in _years_and_days([_digits(found[0]) for found in run]):
                         stretches[key].append((first.start(), run[-1].end()))
         return stretches
+
+
+def _digits(number: str) -> str:
+    return number if number.isdigit() else in_digits(number)
 
 
 def _years_and_days(numbers: list[str]) -> set[tuple[int, int]]:

@@ -14,7 +14,7 @@ from strategies.tables.notation.units import COMMON, PERCENT, WORLD, without_vag
 _SPACED = re.compile(r"(?<![\d.,'])(?=(\d{1,3}(?:(?:[ \n]|\r\n)\d{3}(?!\d)){1,6}(?:[.,]\d+)?))")
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₠-₿฿]|[A-Z]{3}|kr\.?|Rs\.?|zł|%)"
 _DASH_BEFORE = re.compile(rf"(?P<dash>[-−])(?P<gap> ?)(?P<currency>{_CURRENCY} ?)?\Z")
-_JOINED = re.compile(r"[\d%)/+-]\Z|[^\W\d\u0e00-\U0010ffff]\Z")  # scripts without spaces join nothing
+_JOINED = re.compile(r"[\d%)/+-]\Z|(?=[\x00-\u0dff])[^\W\d]\Z")  # scripts without spaces join nothing
 _RANGE_START = re.compile(rf"\d ?(?:{_CURRENCY})? \Z")
 _BRACKET_BEFORE = re.compile(rf"(?P<outside>{_CURRENCY} ?)?\( ?(?P<inside>{_CURRENCY} ?)?\Z")
 _BRACKET_AFTER = re.compile(r"(?P<unit> ?[^\d()\n]{1,14})?\)")
@@ -22,7 +22,7 @@ _MINUS_AFTER = re.compile(rf"(?: ?{_CURRENCY})?-(?![\w-]| ?[$€£]?\d)")
 _CENTS = re.compile(r"[.,]\d\d\Z")
 _WORD_BEFORE = re.compile(r"([^\s\d(+−-]+)[ (+−-]{0,2}\Z")
 _WORDS_AFTER = re.compile(r"\s{0,2}[^\d\s,;:()]{1,20}(?:\s[^\d\s,;:()]{1,20}){0,2}")
-_WORD_END = re.compile(r"(?<=[^\s.])(?=[\s.$€£]|\Z)|(?<=[\u0e00-\ud7af])")
+_WORD_END = re.compile(r"(?<=[^\s.])(?=[\s.$€£]|\Z)|(?<=[^\x00-\u0dff])")
 _NEAR = 16
 _POWERS = (3, 4, 5, 6, 7, 8, 9, 11, 12)
 _PLUS, _MINUS, _EITHER = frozenset("+"), frozenset("-"), frozenset("+-")

@@ -11,6 +11,11 @@ SHARED_SIGNS = {
     "元": ("CNY", "TWD", "HKD"),
     "kr": ("SEK", "NOK", "DKK", "ISK"),
     "Rs": ("INR", "PKR", "LKR", "NPR"),
+    "Fr": ("CHF", "XOF", "XAF"),
+    "lei": ("RON", "MDL"),
+    "pesos": ("MXN", "ARS", "CLP", "COP", "PHP"),
+    "ريال": ("SAR", "QAR", "OMR", "YER"),
+    "درهم": ("AED", "MAD"),
 }
 """Each stands for several currencies, so it is kept unless the document says which."""
 _OWN_SIGNS = {
@@ -52,22 +57,26 @@ _EVERYDAY_NAMES = {
     "złotych": "PLN",
     "tl": "TRY",
     "руб": "RUB",
+    "грн": "UAH",
     "円": "JPY",
     "원": "KRW",
     "บาท": "THB",
 }
 _COMMON_CODES = {"CHF", "HUF", "ZAR", "AED", *_OWN_SIGNS.values()}.union(*SHARED_SIGNS.values())
-_COMMON_CODES -= {"TRY", "COP", "PHP"}  # also words
+CODES_LIKE_WORDS = {"ALL", "BAM", "BOB", "COP", "CUP", "GEL", "MAD", "MOP", "PEN", "PHP", "SOS", "TOP", "TRY"}
+"""Currencies in an amount of money only: "TOP 10" is no number."""
+_COMMON_CODES -= CODES_LIKE_WORDS
+_SIGNS_LIKE_WORDS = {"元", "Fr", "lei", "درهم", "ريال"}
 _SIGNS = {sign: sign for sign in (*SHARED_SIGNS, *_COMMON_CODES)} | _OWN_SIGNS
 _ANY_SIGN = re.compile(
     "|".join(
         rf"(?<![A-Za-z]){re.escape(sign)}(?![A-Za-z])" if sign[0].isalpha() else re.escape(sign)
-        for sign in sorted(_SIGNS.keys() - {"元"}, key=len, reverse=True)
+        for sign in sorted(_SIGNS.keys() - _SIGNS_LIKE_WORDS, key=len, reverse=True)
     )
 )
 _MAGNITUDES = {"thousand": 3, "lakh": 5, "lakhs": 5, "million": 6, "mn": 6, "crore": 7, "crores": 7}
 _MAGNITUDES |= {"billion": 9, "bn": 9, "trillion": 12}
-INITIALS = {"k": 3, "m": 6, "b": 9}
+INITIALS = {"k": 3, "m": 6, "mm": 6, "b": 9}
 """Magnitudes in an amount of money only: "5 m" is as likely metres."""
 PERCENT = re.compile(
     r"%|(?:per\s?cent[o]?|pct|pro[cz]ent|pour\s?cent|por\s?ci?ento|процент(?:а|ов)?)(?!\w)", re.IGNORECASE
@@ -79,7 +88,7 @@ class Vocabulary:
 
     def currency(self, word: str) -> str | None:
         """An ISO 4217 code, or one of the shared signs."""
-        return _SIGNS.get(word.rstrip(".").replace(" ", "")) or _EVERYDAY_NAMES.get(word_key(word))
+        return _SIGNS.get(word.replace(".", "").replace(" ", "")) or _EVERYDAY_NAMES.get(word_key(word))
 
     def magnitude(self, word: str) -> int | None:
         return _MAGNITUDES.get(word_key(word))
