@@ -85,16 +85,17 @@ class Grounding:
         if value in name.numbers:  # the 1 of "Lift 1" is not its number of faults
             candidates = [place for place in candidates if not self._is_in(row, place[0])] or candidates
         index, column_words = self._index, _column_words(header or row)
+        may_be_named = name.is_a_phrase or not index.positions.keys().isdisjoint(name.words)
         best, merit = (0, 0, False, False), -1
         for first, last in candidates:
-            with_row = bool(on_line) or self._sentence_names(row, first)
+            with_row = bool(on_line) or (may_be_named and self._sentence_names(row, first))
             with_column = index.is_near(column_words, first) or (
                 first != last and index.is_near(column_words, last)
             )
             if 2 * with_row + with_column > merit:
                 merit = 2 * with_row + with_column
                 best = first, last, with_row, with_column
-                if with_row and with_column:
+                if with_column and (with_row or not may_be_named):
                     break
         start = index.starts[best[0]] if value.isascii() else self._after_prefix(value, best[0])
         return Mention(start, index.ends[best[1]], best[2], best[3])

@@ -74,6 +74,7 @@ _ANY_SIGN = re.compile(
         for sign in sorted(_SIGNS.keys() - _SIGNS_LIKE_WORDS, key=len, reverse=True)
     )
 )
+_US_DOLLAR = re.compile(r"\b(?:U\.?S\.?|United States) ?(?:\$|[Dd]ollars?)")
 _MAGNITUDES = {"thousand": 3, "lakh": 5, "lakhs": 5, "million": 6, "mn": 6, "crore": 7, "crores": 7}
 _MAGNITUDES |= {"billion": 9, "bn": 9, "trillion": 12}
 INITIALS = {"k": 3, "m": 6, "mm": 6, "b": 9}
@@ -124,4 +125,4 @@ def without_vaguer(currencies: set[str]) -> set[str]:
 
 def currencies_named(text: str) -> set[str]:
     """By a common sign or code anywhere, as in "All amounts in CAD"."""
-    return without_vaguer({_SIGNS[sign] for sign in set(_ANY_SIGN.findall(text))})
+    return without_vaguer({_SIGNS[sign] for sign in set(_ANY_SIGN.findall(_US_DOLLAR.sub("US$", text)))})
