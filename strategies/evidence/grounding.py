@@ -89,6 +89,8 @@ class Grounding:
         best, merit = (0, 0, False, False), -1
         for first, last in candidates:
             with_row = bool(on_line) or (may_be_named and self._sentence_names(row, first))
+            if not with_row and merit > 0:
+                continue
             with_column = index.is_near(column_words, first) or (
                 first != last and index.is_near(column_words, last)
             )

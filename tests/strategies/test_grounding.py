@@ -77,7 +77,10 @@ def test_composed_and_decomposed_letters_are_one(word):
             for text in ["7-9", "K-9", "7 - 9 FT", "7–9", "$7-$9", "5%-9%", "a:\n- 9 bolts", "+/-9"]
         ),
         *((text, "-") for text in ["1 -9.00", "at −9", "-$9", "a $-9", "a: -EUR 9", "a 9.00-", "気温は-9度"]),
-        *((text, "-") for text in ["Credit (9.00)", "$(9)", "a\n-9\nb", "a=-9", "a –9 °C", "EUR -9"]),
+        *(
+            (text, "-")
+            for text in ["Credit (9.00)", "$(9)", "a\n-9\nb", "a=-9", "a –9 °C", "EUR -9", "a -kr 9"]
+        ),
         *((text, "+-") for text in ["nine (9) days", "($9.00)", "Discount - 9", "minus 9", "a:\n-9 bolts"]),
     ],
 )

@@ -23,6 +23,10 @@ _CENTS = re.compile(r"[.,]\d\d\Z")
 _WORD_BEFORE = re.compile(r"([^\s\d(+−-]+)[ (+−-]{0,2}\Z")
 _WORDS_AFTER = re.compile(r"\s{0,2}[^\d\s,;:()]{1,20}(?:\s[^\d\s,;:()]{1,20}){0,2}")
 _WORD_END = re.compile(r"(?<=[^\s.])(?=[\s.$€£]|\Z)|(?<=[^\x00-\u0dff])")
+# Most numbers in prose: whole, and after a word that is no sign or currency, or at the end of "7 - 9".
+_PLAINLY_POSITIVE = re.compile(
+    r"(?:(?<=[a-z,] )(?<!minus )(?<!Minus )(?<!egative )(?<!kr )(?<!Rs )|(?<=\d - ))\d+(?![.,']?\d)"
+)
 _NEAR = 16
 _POWERS = (3, 4, 5, 6, 7, 8, 9, 11, 12)
 _PLUS, _MINUS, _EITHER = frozenset("+"), frozenset("-"), frozenset("+-")
@@ -52,6 +56,8 @@ class StatedNumbers:
     def signs(self, start: int, end: int) -> frozenset[str]:
         """Both, where a dash or bracket may or may not be a minus."""
         text = self._text
+        if _PLAINLY_POSITIVE.match(text, start):
+            return _PLUS
         before = visible(text[max(0, start - _NEAR) : start]).removesuffix(".")
         if ("-" in before or "−" in before) and (dash := _DASH_BEFORE.search(before)):
             return self._after_dash(dash, start, end)
