@@ -27,32 +27,33 @@ def main(arguments: list[str]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come to us whole, and are shortened here
     sweep = any(argument in ("-m", "--multirun", "hydra.mode=MULTIRUN") for argument in arguments)
     sys.argv[1:] = [quoted(argument, sweep) for argument in arguments]
-    reuse = Reuse(_SWEEP_MEMORY)  # a launcher's workers each get a copy
-
-    def task(config: DictConfig) -> None:
-        job(config, reuse)
-
     try:
         with explained():
-            hydra.main("pkg://conf", "config", "1.3")(task)()
+            hydra.main("pkg://conf", "config", "1.3")(Jobs())()
     except Reported:
         _compare_sweep()
         raise
     _compare_sweep()
 
 
-def job(config: DictConfig, reuse: Reuse) -> None:
-    """May run in another process. Hydra shows only a sweep's first error, so each is printed here."""
-    folder = Path(HydraConfig.get().runtime.output_dir)
-    try:
-        with_short_errors(lambda: _run(config, folder, reuse))
-    except Reported as failure:
-        if HydraConfig.get().mode == RunMode.RUN:
-            sys.exit(failure.code)  # or Hydra would print the overrides, and a key typed into them
-        raise
-    finally:
-        with suppress(OSError):
-            folder.rmdir()  # only if nothing was written
+class Jobs:
+    """Runs each job, and holds what those of a sweep share. A launcher's workers each get a copy."""
+
+    def __init__(self) -> None:
+        self._reuse = Reuse(_SWEEP_MEMORY)
+
+    def __call__(self, config: DictConfig) -> None:
+        """Hydra shows only a sweep's first error, so each is printed here."""
+        folder = Path(HydraConfig.get().runtime.output_dir)
+        try:
+            with_short_errors(lambda: _run(config, folder, self._reuse))
+        except Reported as failure:
+            if HydraConfig.get().mode == RunMode.RUN:
+                sys.exit(failure.code)  # or Hydra would print the overrides, and a key typed into them
+            raise
+        finally:
+            with suppress(OSError):
+                folder.rmdir()  # only if nothing was written
 
 
 def _run(config: DictConfig, folder: Path, reuse: Reuse) -> None:

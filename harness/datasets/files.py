@@ -67,7 +67,7 @@ class Files(Dataset):
         self, predicted: Sequence[Table], gold: Sequence[Table]
     ) -> tuple[Sequence[Table], Sequence[Table]]:
         if self.schema is None:
-            predicted, gold = as_in_sheets(predicted, gold)
+            return as_in_sheets(predicted, gold)
         return [table.counting_repeats() for table in predicted], [table.counting_repeats() for table in gold]
 
     @property

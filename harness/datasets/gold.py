@@ -60,7 +60,7 @@ class GoldFiles:
 
 def _tables(document: str, grids: list[Grid], kind: Kind, schema: Schema | None) -> tuple[Table, ...]:
     if schema:
-        conformed = schema.conform(grids)
+        conformed = schema.lay_out(grids)
         if conformed is None:
             raise InputError(f"the gold of example {document} has none of the schema's columns")
         return tuple(rows.table for rows in conformed)

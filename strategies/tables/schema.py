@@ -1,23 +1,20 @@
 """A user's schema: which tables and columns to fill, and how their values are checked."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from metrics.table import Table, name_key
 from strategies.reading.grid import Grid
+from strategies.reading.wanted import loose
 from strategies.tables import values
+from strategies.tables.notation.source import NO_SOURCE, Source
 from strategies.tables.rows import WHOLE_DOCUMENT, Rows
 from strategies.tables.values import DateOrder, DecimalMark, ValueType
 
 PLACEHOLDER = "..."
 """What the prompt shows in place of a value. A model that copies it has found none."""
-
-
-def _loose(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name.casefold())
 
 
 @dataclass(frozen=True)
@@ -29,25 +26,32 @@ class Column:
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
 
-    def canonical(self, text: str) -> str | None:
+    def canonical(self, text: str, source: Source = NO_SOURCE) -> str | None:
         """The value's one written form, or None if it does not fit the type or is ambiguous."""
         match self.type:
-            case "integer" | "number":
-                number = values.number(text, self.decimal)
-                if number is None or (self.type == "integer" and "." in number):
-                    return None
-                # Written so that reading it again gives the same number.
-                if self.decimal == ",":
-                    return number.replace(".", ",")
-                return number if values.number(number, self.decimal) else number + "0"
+            case "integer":
+                return values.integer(text, self.decimal, source)
+            case "number":
+                return values.number(text, self.decimal, source)
+            case "money":
+                return values.money(text, self.decimal, source)
+            case "percent":
+                return values.percent(text, self.decimal, source)
             case "date":
-                return values.iso_date(text, self.date_order)
+                return values.iso_date(text, self.date_order, source)
             case "boolean":
                 return values.boolean(text)
             case "choice":
                 alike = [choice for choice in self.choices if choice.casefold() == text.casefold()]
                 return text if text in alike else next(iter(alike), None)
         return text
+
+
+ValueReader = Callable[[Column, str], str | None]
+
+
+def _if_numeral(column: Column, text: str) -> str | None:
+    return column.canonical(text) if isinstance(text, values.Numeral) else None
 
 
 @dataclass(frozen=True)
@@ -71,15 +75,15 @@ class TableSchema:
     def positions(self, header: Sequence[str]) -> list[int | None]:
         """Where each field stands in a header line."""
         exact = {name: position for position, name in reversed(list(enumerate(header)))}
-        loose = {_loose(name): position for name, position in exact.items()}
-        found = [exact.get(field.name, loose.get(_loose(field.name))) for field in self.fields]
+        alike = {loose(name): position for name, position in exact.items()}
+        found = [exact.get(field.name, alike.get(loose(field.name))) for field in self.fields]
         if self.key and found[0] is None and 0 not in found:
             found[0] = 0
         return found
 
-    def conform(self, grids: Sequence[Grid]) -> Rows:
+    def conform(self, grids: Sequence[Grid], read: ValueReader) -> Rows:
         """The schema's columns with checked values. A value that does not fit stays as written."""
-        body = [row for grid in grids for row in self._checked(grid.lines) if any(row)]
+        body = [row for grid in grids for row in self._checked(grid.lines, read) if any(row)]
         if self.has_one_row and len(grids) > 1 and body:
             stacks = [set(stack) - {""} for stack in zip(*body, strict=True)]
             if all(len(stack) < 2 for stack in stacks):  # its fields came in several parts
@@ -89,12 +93,12 @@ class TableSchema:
         header = [self.key.name if self.key else "", *(column.name for column in self.columns)]
         return Rows.matrix([header, *body], self.name)
 
-    def _checked(self, lines: Sequence[Sequence[str]]) -> Iterator[list[str]]:
+    def _checked(self, lines: Sequence[Sequence[str]], read: ValueReader) -> Iterator[list[str]]:
         positions, fields = self.positions(lines[0]), self.fields
         for line in lines[1:]:
             texts = ("" if at is None or at >= len(line) else line[at] for at in positions)
             yield [
-                "" if text in ("", PLACEHOLDER) else str(field.canonical(text) or text)
+                "" if text in ("", PLACEHOLDER) else str(read(field, text) or text)
                 for field, text in zip(fields, texts, strict=True)
             ]
 
@@ -108,28 +112,45 @@ class Schema:
         return {table.name: [field.name for field in table.fields] for table in self.tables}
 
     def table(self, name: str) -> TableSchema | None:
-        return next((t for t in self.tables if _loose(name_key(t.name)) == _loose(name_key(name))), None)
+        return next((t for t in self.tables if loose(name_key(t.name)) == loose(name_key(name))), None)
 
-    def conform(self, grids: Sequence[Grid]) -> tuple[Rows, ...] | None:
+    def conform(self, grids: Sequence[Grid], source: Source = NO_SOURCE) -> tuple[Rows, ...] | None:
         """The schema's tables out of what was written; None if that has nothing to do with them."""
+        return self._tables(grids, lambda column, text: column.canonical(text, source))
+
+    def lay_out(self, grids: Sequence[Grid]) -> tuple[Rows, ...] | None:
+        """For gold whose document is not at hand yet: only a spreadsheet's own numbers are read."""
+        return self._tables(grids, _if_numeral)
+
+    def _tables(self, grids: Sequence[Grid], read: ValueReader) -> tuple[Rows, ...] | None:
         filled = [grid for grid in grids if len(grid.lines) > 1]
         found: dict[str, list[Grid]] = {}
         for grid in sorted(filled, key=lambda grid: self.table(grid.name) is None):
-            header = {_loose(name) for name in grid.lines[0]}
-            shared = {t: len(header & {_loose(field.name) for field in t.fields}) for t in self.tables}
-            named = self.table(grid.name)
-            table = named or max(shared, key=shared.__getitem__)
-            # Another table that happens to share a column does not continue this one.
-            belongs = named or table.name not in found or shared[table] == len(header - {""})
-            if shared[table] and belongs:
+            for table in self._homes(grid, found.keys()):
                 found.setdefault(table.name, []).append(grid)
         if filled and not found:
             return None
-        return tuple(table.conform(found[table.name]) for table in self.tables if table.name in found)
+        return tuple(table.conform(found[table.name], read) for table in self.tables if table.name in found)
 
-    def conform_gold(self, gold: Sequence[Table]) -> tuple[Rows, ...] | None:
+    def _homes(self, grid: Grid, taken: Collection[str]) -> list[TableSchema]:
+        """The tables that a grid is for: by its name, else by its columns."""
+        header = set(map(loose, grid.lines[0])) - {""}
+        shared = {table: header & {loose(field.name) for field in table.fields} for table in self.tables}
+        if named := self.table(grid.name):
+            return [named] if shared[named] else []
+        is_one_row = len(grid.lines) == 2
+        # Another table that happens to share a column does not continue one that is there.
+        fitting = [t for t in self.tables if shared[t] and (t.name not in taken or shared[t] == header)]
+        fitting.sort(
+            key=lambda table: (-len(shared[table]), table.name in taken, table.has_one_row != is_one_row)
+        )
+        # One flat object may hold the fields of several tables.
+        others = [t for t in fitting[1:] if is_one_row and t.has_one_row and shared[t] - shared[fitting[0]]]
+        return fitting[:1] + others
+
+    def conform_gold(self, gold: Sequence[Table], text: str = "") -> tuple[Rows, ...] | None:
         """Gold gets the same written forms as predictions, so that 1,200 is right where gold says 1200."""
-        return self.conform([Grid(table.name, table.lines()) for table in gold])
+        return self.conform([Grid(table.name, table.lines()) for table in gold], Source(text))
 
     def json_schema(self) -> dict[str, Any]:
         """For structured output. Values are strings, so that one that does not fit is not forced to."""

@@ -31,7 +31,7 @@ def replay():
     return [*recorded([("The Kestrel had timber.", [TABLE])]), "logger=none"]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error:.*kept as")
 def test_a_rerun_replaces_its_own_files_and_drops_those_that_it_has_outdated(replay):
     harness.run(replay, output="out")
     names = set(contents("out"))

@@ -47,7 +47,7 @@ def schema_file(text, name="schema.yaml"):
         ),
         *(
             (Column("", "number"), text, None)
-            for text in ["1,5", "1.200", "007", "12%", "1,20,0", "about 5", "-", "1e3"]
+            for text in ["1,5", "1.200", "007", "12 kg", "1,20,0", "about 5", "-", "1e3"]
         ),
         (Column("", "number", decimal="."), "1.200", "1.2"),
         (Column("", "number", decimal=","), "1.200,50", "1200,5"),
@@ -152,3 +152,17 @@ def test_the_passage_is_the_one_about_the_row():
         assert text[mention.start : mention.end] == stated
         assert text[slice(*index.passage(mention))].startswith("The Kestrel")
     assert index.find(("Kestrel", "Cost", "15")) is index.find(("Kestrel", "Load", "200")) is None
+
+
+def test_plain_fields_reach_every_table_that_they_are_for_and_a_second_block_adds_rows():
+    schema = load_schema(
+        schema_file(
+            "tables: {Lines: {rows: many, columns: [Item, Total]}, "
+            "Bill: {columns: [Total]}, Firm: {columns: [Town]}}"
+        )
+    )
+    response = '{"Total": "9", "Town": "Marby", "Lines": [{"Item": "Cog", "Total": "4"}]}\n'
+    response += '{"Lines": [{"Item": "Pin", "Total": "5"}]}'
+    lines, bill, firm = (rows.table.lines()[1:] for rows in read_by_schema(response, schema))
+    assert lines == [["", "Cog", "4"], ["", "Pin", "5"]]
+    assert (bill, firm) == ([["(document)", "9"]], [["(document)", "Marby"]])
