@@ -5,8 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from omegaconf import OmegaConf
 
 import harness
+from harness.config import build_experiment
 from harness.sampling.store import RequestFile
 from tests.support.helpers import ROOT, cli
 
@@ -21,6 +23,29 @@ def test_a_run_folder_opens_and_its_samples_replay():
         harness.run(["generator=replay", f"generator.path={run.folder / 'samples.jsonl'}"]).scores
         == run.scores
     )
+
+
+def test_a_run_on_documents_keeps_its_numbered_rows_and_disputed_blanks():
+    run = harness.Run(STORED / "documents_run")
+    assert run.tables["a"][0].lines()[1:] == [["Bolt", "10", ""], ["Bolt (2)", "20", "2"]]
+    ((table, blank),) = next(run.predictions()).disputed
+    assert (table, blank.cell) == ("Lines", ("Bolt", "Quantity", "7"))
+    cli("compare", run.folder, "--output", "report")
+
+
+@pytest.mark.parametrize("name", ["run", "documents_run"])
+def test_a_stored_config_still_builds(name, monkeypatch):
+    monkeypatch.chdir(STORED / name)
+    config = OmegaConf.load("config.yaml")
+    if name == "documents_run":
+        config.generator.update(schema="schema.yaml", path="samples.jsonl")
+    assert build_experiment(config, {}).config["selector"] == config.selector
+
+
+def test_the_same_data_has_the_same_hash_so_that_old_and_new_runs_compare():
+    samples = STORED / "run" / "samples.jsonl"
+    run = harness.run(["generator=replay", f"generator.path={samples}"])
+    assert run.summary.data_hash == harness.Run(STORED / "run").summary.data_hash
 
 
 def test_stored_samples_are_found_by_their_request():
