@@ -59,23 +59,14 @@ def run_experiment(
     with _drawn(experiment, sweep, reuse, None, show) as (job, covered, cases), Staging(folder) as staging:
         drawn = time.perf_counter()
         with RunWriter(staging.path, experiment.generator.uses_gold) as writer:
-            with (
-                progress("Selecting and scoring", len(covered.positions), show=show) as advance,
-                _few_collections(),
-            ):
-                for batch in _batches(cases):
-                    for stage in STAGES:
-                        batch = apply(stage, batch, job)
-                    for case in batch:
-                        writer.add(case.example, case.samples, case.prediction)
-                        totals.add(case)
-                        advance()
-                    if sweep:
-                        gc.freeze()  # what later jobs reuse lives to the end
+            with progress("Selecting and scoring", len(covered.positions), show=show) as advance:
+                for case in _through_the_stages(cases, job, in_sweep=sweep is not None):
+                    writer.add(case.example, case.samples, case.prediction)
+                    totals.add(case)
+                    advance()
             seconds = {"generate": drawn - started, "select_and_score": time.perf_counter() - drawn}
-            writer.finish(
-                totals.summary(job, covered, seconds, sweep.id if sweep else None), experiment.config
-            )
+            summary = totals.summary(job, covered, seconds, sweep.id if sweep else None)
+            writer.finish(summary, experiment.config)
         return deliver(staging, folder, experiment, reuse, writer.samples_digest.digest())
 
 
@@ -94,12 +85,8 @@ def _drawn(
         purchasing = Purchasing(
             experiment.store_folder, experiment.seed, budget, plan, experiment.traits.needs_logprobs
         )
-        job = Job(
-            experiment,
-            experiment.dataset.shots(experiment.generator.shots, experiment.seed),
-            purchasing,
-            reuse,
-        )
+        shots = experiment.dataset.shots(experiment.generator.shots, experiment.seed)
+        job = Job(experiment, shots, purchasing, reuse)
         with progress("Sampling", len(covered.positions), purchasing.status, show) as advance:
 
             def keep(position: int, case: Case) -> None:
@@ -110,13 +97,17 @@ def _drawn(
         yield job, covered, (Case(examples[at], *draws[at]) for at in covered.positions)
 
 
-@contextmanager
-def _few_collections() -> Iterator[None]:
-    """A batch is many small tuples without cycles, which the garbage collector would walk again and again."""
+def _through_the_stages(cases: Iterator[Case], job: Job, in_sweep: bool) -> Iterator[Case]:
+    # A batch is many small tuples without cycles, which the garbage collector would walk again and again.
     thresholds = gc.get_threshold()
     gc.set_threshold(1_000_000, 20, 100)
     try:
-        yield
+        for batch in _batches(cases):
+            for stage in STAGES:
+                batch = apply(stage, batch, job)
+            if in_sweep:
+                gc.freeze()  # what later jobs reuse lives to the end
+            yield from batch
     finally:
         gc.set_threshold(*thresholds)
 

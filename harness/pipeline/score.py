@@ -40,20 +40,17 @@ def score(case: Case, job: Job) -> Case:
     except InputError as error:
         raise InputError(f"example {example.id}: {error}") from error
     prediction.scores = marking.scores
-    _note_verdicts(
-        case, marking, [new if new is not old else None for old, new in zip(selected, predicted, strict=True)]
-    )
+    rewritten = [None if new is old else new for old, new in zip(selected, predicted, strict=True)]
+    _note_verdicts(case, marking, rewritten)
     return case
 
 
 def _mark(predicted: tuple[Table, ...], gold: tuple[Table, ...], experiment: Experiment) -> _Marking:
     marking = _Marking(experiment.scorer(predicted, gold), [])
-    for reference, at in zip(
-        gold, pair_with_gold(predicted, gold, experiment.scorer_traits.align), strict=True
-    ):
-        marking.tables.append(
-            (at, *judge(empty_table(reference.kind) if at is None else predicted[at], reference))
-        )
+    pairs = pair_with_gold(predicted, gold, experiment.scorer_traits.align)
+    for reference, at in zip(gold, pairs, strict=True):
+        table = empty_table(reference.kind) if at is None else predicted[at]
+        marking.tables.append((at, *judge(table, reference)))
     return marking
 
 

@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 from harness.pipeline.case import Case
 from harness.pipeline.job import Job
 from harness.sampling.loop import run_to_end
-from metrics.errors import InputError, LimitError
+from metrics.errors import LimitError
 
 _LONGEST_TURN = 0.005  # seconds that a worker keeps the event loop for
 
 
 class Stage(NamedTuple):
-    """`step` takes a case and gives it back, knowing more. It is a coroutine if it calls the model."""
+    """`step` takes a case and gives it back, knowing more. It is a coroutine if it calls the model.
+
+    A LimitError fails that case alone. Any other error would meet every case, and ends the run.
+    """
 
     step: Callable[[Case, Job], Case] | Callable[[Case, Job], Awaitable[Case]]
     prepare: Callable[[Sequence[Case], Job], None] | None = None
@@ -41,16 +44,9 @@ def stream(
     for position, case in cases:
         try:
             case = step(case, job)
-        except (InputError, MemoryError) as error:
-            _fail_alone(case, error)
+        except LimitError as error:
+            case.error = str(error)
         done(position, case)
-
-
-def _fail_alone(case: Case, error: InputError | MemoryError) -> None:
-    """A limit is the example's fault. Any other error would meet every example, and ends the run."""
-    if not isinstance(error, LimitError | MemoryError):
-        raise error
-    case.error = case.error or str(error) or "there is not enough memory for it"
 
 
 async def _concurrently(
@@ -66,8 +62,8 @@ async def _concurrently(
         for position, case in waiting:
             try:
                 case = await step(case, job)
-            except (InputError, MemoryError) as error:
-                _fail_alone(case, error)
+            except LimitError as error:
+                case.error = str(error)
             done(position, case)
             if time.monotonic() > turn_ends:
                 await asyncio.sleep(0)  # stored samples never wait, so let answers and Ctrl-C in

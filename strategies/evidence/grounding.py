@@ -66,6 +66,7 @@ class Grounding:
         self.has_lines = "\n" in text
         self.source = Source(text)
         self._by_value: dict[str | tuple[str, Column], Occurrences] = {}
+        self._mentions: dict[tuple[Cell, int | None, Column | None], Mention | None] = {}
         self._lines_by_value: dict[str, frozenset[int]] = {}
         self._lines_by_row: dict[Row, frozenset[int]] = {}
         self._sentences_by_word: dict[str, set[int]] = {}
@@ -76,6 +77,12 @@ class Grounding:
 
         `column` is the schema's, whose conventions go before the text's own.
         """
+        key = cell, line, column
+        if key not in self._mentions:  # the jobs of a sweep ask again
+            self._mentions[key] = self._best_mention(cell, line, column)
+        return self._mentions[key]
+
+    def _best_mention(self, cell: Cell, line: int | None, column: Column | None) -> Mention | None:
         row, header, value = cell
         found = self._search(value, column).places
         if not found:

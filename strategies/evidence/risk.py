@@ -79,9 +79,8 @@ class _Assessor:
                 trust *= 0.95
         else:
             flags.append(NOT_FOUND)
-            trust *= (
-                0.8 if column and column.type in ("boolean", "choice") else 0.5
-            )  # those are often inferred
+            often_inferred = column and column.type in ("boolean", "choice")
+            trust *= 0.8 if often_inferred else 0.5
         if self._rows_have_names and not finding.row:
             flags.append("its row has no name")
             trust *= 0.5

@@ -79,18 +79,27 @@ def _described(result: Table | Selection, pool: Pool, drawn: int) -> Choice:
                 findings.append(_finding(cell, at, *found, selection, drawn))
             else:
                 findings.append(Finding(*cell, 0.0, at))
-    positions = {line: at for at, line in enumerate(selection.lines[: len(rows.rows)])}
-    disputed = []
-    for seat in ballot.seats:
-        if seat not in filled and seat.voters.bit_count() >= DISPUTED * len(ballot.samples):
-            place, leader = positions.get(seat.line), seat.options[0]
-            cell = seat.line.name if place is None else rows.rows[place][0], seat.column, leader.value
-            disputed.append(_finding(cell, place, seat, leader, selection, drawn))
-    names = tuple([row[0] for row in rows.rows])
+    names = tuple(name for name, _ in rows.rows)
     found_table = FoundTable(
         name=rows.name, kind=rows.kind, corner=rows.corner, rows=names, columns=rows.columns, cells=findings
     )
-    return Choice(rows.table, found_table, disputed, selection)
+    return Choice(rows.table, found_table, _disputed(selection._replace(rows=rows), filled, drawn), selection)
+
+
+def _disputed(selection: Selection, filled: set[Seat], drawn: int) -> list[Finding]:
+    rows, ballot = selection.rows.rows, selection.ballot
+    positions = {line: at for at, line in enumerate(selection.lines[: len(rows)])}
+    enough, disputed = DISPUTED * len(ballot.samples), []
+    for line, seats in ballot.seats_of.items():
+        at = positions.get(line)
+        wanted = [seat for seat in seats if seat not in filled and seat.voters.bit_count() >= enough]
+        for seat in wanted:
+            leader = seat.options[0]
+            cell = line.name if at is None else rows[at][0], seat.column, leader.value
+            disputed.append(_finding(cell, at, seat, leader, selection, drawn))
+        if at is None and not wanted and line.votes >= enough and ballot.model.kind == "matrix":
+            disputed.append(Finding(line.name, "", line.name, line.votes / drawn))  # it has only its name
+    return disputed
 
 
 def _on_the_ballot(table: Table, pool: Pool) -> Selection:

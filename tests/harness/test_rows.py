@@ -131,6 +131,16 @@ def test_mbr_takes_the_commonest_number_of_copies_and_a_rare_copy_is_not_sure():
     )
 
 
+@pytest.mark.parametrize(("in_text", "kept"), [(3, 3), (2, 2)])
+def test_a_copy_that_few_samples_reach_stays_if_the_text_has_a_line_for_it(in_text, kept):
+    night = ("Hotel night", "1", "120")
+    responses = [bills.response([night] * copies) for copies in (2, 2, 2, 2, 2, 3, 3, 3)]
+    run = harness.run(
+        [*recorded([(bills.text_of([night] * in_text), responses)], KEYED), "selector=consensus"]
+    )
+    assert len(csv_lines(run, "Lines")) == kept
+
+
 def test_each_copy_has_its_own_passage():
     (table,) = next(run_case("identical_rows").predictions()).tables
     assert len({cell.passage for cell in table.cells if cell.column == "Amount"}) == 4
@@ -141,6 +151,17 @@ def test_a_row_that_some_samples_list_is_disputed_and_not_lost():
     responses = [bills.response(lines)] * 3 + [bills.response(lines[:1])] * 5
     run = harness.run([*recorded([(bills.text_of(lines), responses)], KEYED), "selector=consensus"])
     assert sheet_rows(run, "Status")[0]["disputed"] == "Lines: Chair: Quantity\nLines: Chair: Amount"
+
+
+def test_a_row_with_only_its_name_is_disputed_too():
+    responses = [bills.response([("Desk", "1", "300"), ("Chair", "", "")][:rows]) for rows in (2, 1, 1)]
+    run = harness.run([*recorded([("A desk for 300, and a chair.", responses)], KEYED), "selector=consensus"])
+    assert sheet_rows(run, "Status")[0]["disputed"] == "Lines: Chair"
+
+
+def test_without_a_schema_a_cell_that_all_samples_filled_is_not_left_blank():
+    (choice,) = harness.select([f"| | A | B |\n| x | 1 | {value} |" for value in "abc"], "consensus")
+    assert choice.table.cells == (("x", "A", "1"), ("x", "B", "a"))
 
 
 def test_under_a_schema_a_cell_that_most_samples_filled_is_not_left_blank():

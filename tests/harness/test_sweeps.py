@@ -114,7 +114,7 @@ def test_jobs_that_differ_in_scorer_settings(replay):
 
 
 def test_jobs_that_differ_in_a_private_setting_of_the_utilitys_similarity(replay):
-    fixed = [*replay, "selector=mbr", f"utility.similarity._target_={PLUGINS}.PrefixSimilarity"]
+    fixed = [*replay, "selector=mbr", f"utility.similarity._target_={PLUGINS}.DiscreetSimilarity"]
     alone, swept = alone_and_swept(fixed, {"+utility.similarity.k": [9, 1]})
     assert swept == alone
 

@@ -9,6 +9,7 @@ from metrics.table import Table
 from strategies.prompts import worked
 from strategies.reading import read_grids, without_thinking
 from strategies.reading.json_spans import json_values
+from strategies.tables.responses import read_rows
 from tests.support.helpers import matrix
 
 TEAM = matrix(",Wins,Losses; Hawks,46,12; Magic,19,", "Team")
@@ -21,12 +22,8 @@ CASES = (Path(__file__).parents[1] / "cases" / "reading.jsonl").read_text(encodi
 
 
 def read(response, kind="matrix", missing=()):
-    grids = read_grids(response, kind, missing)
-    if grids is None:
-        return None
-    if kind == "record":
-        return (Table.record(line for grid in grids for line in grid.lines),)
-    return tuple(Table.matrix(grid.lines, grid.name) for grid in grids)
+    found = read_rows(response, kind, missing)
+    return None if found is None else tuple(rows.table for rows in found)
 
 
 @pytest.mark.parametrize("case", list(map(json.loads, CASES)), ids=lambda case: case["name"])

@@ -46,6 +46,12 @@ class PrefixSimilarity(Similarity):
         return np.array(alike, dtype=float).reshape(len(hypotheses), len(references))
 
 
+class DiscreetSimilarity(PrefixSimilarity):
+    """Not even its signature tells of the setting."""
+
+    signature = "prefix"
+
+
 class PrefixScorer:
     """The share of gold's values whose first k characters were predicted. The setting is private."""
 
