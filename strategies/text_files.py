@@ -1,5 +1,6 @@
 """From a file to text."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,7 @@ def encoding_of(path: Path) -> str:
     """For a file that a person saved: by its byte-order mark, else UTF-8 if it is that, else Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # reading names the file and line instead
     with _explained(path):
         content = path.read_bytes() if path.stat().st_size <= MAX_BYTES else b""
     return UnicodeDammit(content, user_encodings=[UTF_8, WINDOWS]).original_encoding or UTF_8

@@ -63,6 +63,11 @@ def _tables(document: str, grids: list[Grid], kind: Kind, schema: Schema | None)
         conformed = schema.lay_out(grids)
         if conformed is None:
             raise InputError(f"the gold of example {document} has none of the schema's columns")
+        if len(conformed) < len(grids):
+            names = ", ".join(grid.name for grid in grids)
+            raise InputError(
+                f"dataset.gold: two of {names} hold one table of example {document}; remove the copy"
+            )
         return tuple(rows.table for rows in conformed)
     written = [Grid(name, [list(map(str, line)) for line in lines]) for name, lines in grids]
     if kind == "record":

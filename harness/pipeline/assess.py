@@ -47,8 +47,13 @@ def _status(case: Case, pending: bool, in_doubt: bool, tables: list[FoundTable])
 
 
 def _doubt(candidates: Candidates, tables: list[FoundTable]) -> str | None:
-    """The samples that could not vote may say more than those that could."""
+    """What could not vote may say more than what could."""
     readable, drawn = len(candidates.samples), candidates.drawn
+    problems = [
+        next((rows.problem for rows in output if rows.problem), None) for output in candidates.outputs
+    ]
+    if (troubled := list(filter(None, problems))) and 2 * len(troubled) >= readable:
+        return f"{len(troubled)} of {drawn} samples have {troubled[0]}"
     if readable in (0, drawn):
         return None
     rows = sum(len(table.rows) for table in tables)

@@ -18,6 +18,8 @@ from strategies.tables.schema import Column
 # It starts with one class of characters, since `re` scans for those fastest.
 _SENTENCE_END = re.compile(r"[.!?\n。！？।؟](?:(?<=[.!?])(?<![A-Z]\.)\s+(?![a-z])|(?<=\n)\n*|(?<![.!?]))")
 _OWN_NUMBER = re.compile(r"\d+(?![\dA-Za-z])")  # as in "Lift 1", but not "76ers"
+_BOUND = re.compile(r"(?:[<≤≥]=?|[ \t(|:]>=?) ?$")  # but not the > of a tag, an arrow or a quotation
+_LONGEST_ROW = 400  # characters
 _MAX_MENTIONS = 200
 _MAX_PASSAGE = 300  # characters on either side of the value
 
@@ -126,12 +128,23 @@ class Grounding:
         return False
 
     def lines_with(self, row: Row) -> frozenset[int]:
-        """The lines that hold all that the text states of the row; none if no one line does."""
+        """The lines that hold all that the text states of the row; none if no one line does.
+
+        A paragraph is no such line, since it may speak of many rows.
+        """
         if row not in self._lines_by_row:
             name, cells = row
             stated = sorted(filter(None, map(self._lines_of, (name, *(cell[2] for cell in cells)))), key=len)
-            self._lines_by_row[row] = reduce(and_, stated) if stated else frozenset()
+            lines = reduce(and_, stated) if stated else frozenset()
+            self._lines_by_row[row] = lines - self._paragraphs if self._paragraphs else lines
         return self._lines_by_row[row]
+
+    def line_of(self, mention: Mention) -> int:
+        return bisect_right(self._line_starts, bisect_right(self._index.starts, mention.start) - 1) - 1
+
+    def is_a_bound(self, mention: Mention) -> bool:
+        """As the 5 of "<5"."""
+        return bool(_BOUND.search(self.text[max(0, mention.start - 4) : mention.start]))
 
     def share_present(self, value: str) -> float:
         """The share of the value's words that are anywhere in the text."""
@@ -211,6 +224,10 @@ class Grounding:
     @cached_property
     def _breaks(self) -> list[int]:
         return [0, *(found.end() for found in _SENTENCE_END.finditer(self.text)), len(self.text)]
+
+    @cached_property
+    def _paragraphs(self) -> frozenset[int]:
+        return frozenset(at for at, line in enumerate(self.text.split("\n")) if len(line) > _LONGEST_ROW)
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
-from strategies.evidence.grounding import Grounding
+from strategies.evidence.grounding import Grounding, Mention
 from strategies.tables.ballot import DISCOUNT
 from strategies.tables.findings import Finding, FoundTable
 from strategies.tables.order import own_lines
@@ -17,6 +18,9 @@ NOT_FOUND = "not found in the text"
 LEFT_EMPTY = "left empty: the samples disagree"
 LEFT_OUT = "its row was left out: the samples disagree"
 TOO_OFTEN = "the text has this row fewer times"
+UNKNOWN_ROW = "its row's name is not in the text"
+OTHER_ROW = "the text has it on another row's line"
+BOUND = "the text has it only as a bound, with < or >"
 AMBIGUOUS = "the text can be read in two ways"
 _READ_TYPES = (*NUMERIC_TYPES, "date")
 
@@ -34,7 +38,7 @@ def assess_table(
 ) -> None:
     """Gives each finding its risk, flags and passage. Without a calibration, risk is only a ranking."""
     lines, surplus = _lines_in_text(table, grounding)
-    assessor = _Assessor(grounding, schema)
+    assessor = _Assessor(grounding, schema, table)
     for finding in table.cells:
         assert finding.at is not None
         # Votes that had to be lined up count half: those samples wrote something else.
@@ -63,8 +67,9 @@ def _lines_in_text(table: FoundTable, grounding: Grounding) -> tuple[list[int | 
 
 
 class _Assessor:
-    def __init__(self, grounding: Grounding, schema: TableSchema | None) -> None:
+    def __init__(self, grounding: Grounding, schema: TableSchema | None, table: FoundTable) -> None:
         self._grounding = grounding
+        self._names = set(table.rows) - {"", WHOLE_DOCUMENT} if table.kind == "matrix" else set()
         self._columns = {column.name: column for column in schema.columns} if schema else {}
         self._key = schema.key if schema else None
         self._rows_have_names = bool(self._key) or schema is None
@@ -77,6 +82,9 @@ class _Assessor:
                 trust *= 0.85
             if not mention.with_column:
                 trust *= 0.95
+            if doubt := self._doubt_about(mention, finding):
+                flags.append(doubt)
+                trust *= 0.6
         else:
             flags.append(NOT_FOUND)
             often_inferred = column and column.type in ("boolean", "choice")
@@ -98,6 +106,25 @@ class _Assessor:
         finding.risk = 1 - trust
         if flags:
             finding.flags += tuple(flags)
+
+    def _doubt_about(self, mention: Mention, finding: Finding) -> str | None:
+        """The text has the value, but perhaps not for this cell."""
+        grounding = self._grounding
+        if finding.value[0].isdigit() and grounding.is_a_bound(mention):
+            return BOUND
+        if finding.row not in self._names or finding.row.isdigit():
+            return None
+        if not (grounding.share_present(finding.row) or grounding.states(finding.row)):
+            return UNKNOWN_ROW
+        own = (
+            grounding.lines_with((finding.row, ())) if grounding.has_lines and not mention.with_row else None
+        )
+        line = grounding.line_of(mention) if own else None
+        return OTHER_ROW if own and line not in own and line in self._lines_of_rows else None
+
+    @cached_property
+    def _lines_of_rows(self) -> set[int]:
+        return set().union(*(self._grounding.lines_with((name, ())) for name in self._names))
 
     def _fits(self, column: Column, value: str) -> bool:
         return column.canonical(value, self._grounding.source) is not None

@@ -66,6 +66,8 @@ def _text_blocks(part: TextRows, lead: Lead, wanted: Wanted) -> list[Block]:
     pieces = [TextRows(rows[start:end], part.header_rows) for start, end in pairwise([*starts, len(rows)])]
     first, *others = (_text_blocks(piece, Lead(title), wanted)[0] for piece in pieces)
     first.lead = lead
+    for later in others:
+        later.lead = Lead()  # nothing was said above it
     return [first, *others]
 
 

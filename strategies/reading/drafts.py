@@ -100,10 +100,23 @@ def _redrafts(block: Block, earlier: Block) -> bool:
         if same_title or (shares_columns and header[:1] == earlier_header[:1] and not _key(block)):
             return True
         return _repeats_rows(block, earlier) and (not columns.isdisjoint(header) or not _key(block))
-    if block.lead.introduces and not _repeats_values(block, earlier):
-        return False  # such as the second half's figures for the same players
     corners = {*header[:1], *earlier_header[:1]} - {""}
-    return shares_columns and (same_title or len(corners) < 2) and _repeats_rows(block, earlier)
+    if not (shares_columns and (same_title or len(corners) < 2) and _repeats_rows(block, earlier)):
+        return False
+    # Names recur in the next day's expenses, or the second half's figures, too.
+    kept, covers = _share_of_values_kept(block, earlier), _names(earlier) <= _names(block)
+    if not block.lead.name and isinstance(block.part, TextRows) and isinstance(earlier.part, TextRows):
+        keeps_a_row = not set(map(tuple, block.lines[1:])).isdisjoint(map(tuple, earlier.lines[1:]))
+        return (kept > 0.5 or (covers and keeps_a_row)) and not (_has_copies(block) or _has_copies(earlier))
+    return kept >= 0.5 or (covers and not block.lead.introduces)
+
+
+def _names(block: Block) -> set[str]:
+    return {line[0] for line in block.lines[1:] if line}
+
+
+def _has_copies(block: Block) -> bool:
+    return len(set(map(tuple, block.lines))) < len(block.lines)
 
 
 def _repeats_rows(block: Block, earlier: Block) -> bool:
@@ -117,9 +130,9 @@ def _repeats_rows(block: Block, earlier: Block) -> bool:
     return 2 * (names & earlier_names).total() > earlier_names.total()
 
 
-def _repeats_values(block: Block, earlier: Block) -> bool:
+def _share_of_values_kept(block: Block, earlier: Block) -> float:
     cells, earlier_cells = (set(Table.matrix(table.lines).cells) for table in (block, earlier))
-    return 2 * len(cells & earlier_cells) >= len(earlier_cells)
+    return len(cells & earlier_cells) / len(earlier_cells) if earlier_cells else 1
 
 
 def _continues(block: Block, earlier: Block) -> bool:

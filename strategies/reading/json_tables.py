@@ -75,7 +75,8 @@ class Matrices:
             return
         value = {key: self._plain(key, item, name) for key, item in value.items()}
         if self._is_keyed_rows(value, name):
-            yield from row_grids([{"": key} | cells for key, cells in value.items()], name, self.wanted)
+            rows = [{"": key} | cells for key, item in value.items() for cells in _each(item)]
+            yield from row_grids(rows, name, self.wanted)
         elif any(self._is_table(key, item) or self._inside(key, item) for key, item in value.items()):
             yield from self._beside_tables(value, name)
         elif value and not name and not any(value.values()) and not any(map(self.wanted.has_field, value)):
@@ -151,8 +152,9 @@ class Matrices:
 
     def _is_keyed_rows(self, value: dict[str, Any], name: str) -> bool:
         """For {"Hawks": {"Wins": 46}, "Magic": {"Wins": 19}}."""
-        if not value or not all(isinstance(item, dict) for item in value.values()):
+        if not value or not all(isinstance(row, dict) for item in value.values() for row in _each(item)):
             return False
+        value = {key: _each(item)[0] for key, item in value.items()}
         if any(self._is_table(*entry) or self.wanted.has_field(entry[0]) for entry in value.items()):
             return False
         paths = [(key, field) for key, row in value.items() for field in row]
@@ -176,6 +178,11 @@ class Matrices:
             return lists if is_table else {}
         has_figures = any(all(is_number(cell_text(cell)) for cell in column) for column in lists.values())
         return lists if has_figures else {}
+
+
+def _each(item: Any) -> list[Any]:
+    """The values of a key, which an object may have more than once."""
+    return item if isinstance(item, Repeated) else [item]
 
 
 def _one_key_each(items: list[dict[str, Any]]) -> dict[str, Any]:

@@ -64,8 +64,8 @@ class Consensus:
 def _is_due(seat: Seat, pool: Pool) -> bool:
     """Most of the samples that list its row gave the cell a value, so a blank would be the worst answer.
 
-    Without a schema the header is a guess too. A matrix's cell then needs two samples that agree or all to fill
-    it, and a record's both, unless most agree.
+    Without a schema the header is a guess too. A matrix's cell then needs two samples that agree, or
+    all to fill it. A record's needs both, unless most agree.
     """
     n, under_its_header = len(pool.rows), pool.ballot.column_voters.get(seat.column, -1)
     filled = (seat.voters & under_its_header).bit_count()

@@ -59,11 +59,12 @@ def build(ballot: Ballot, chosen: Mapping[Seat, Option], standing: set[Line]) ->
 
 
 def _in_order(ballot: Ballot, kept: set[Line]) -> list[Line]:
-    """The samples' order or, where they differ, the text's."""
+    """The samples' order or, where they differ or none has all rows, the text's."""
     heard = _heard(ballot, (line.draft.voters for line in kept))
     sequences = [[line for line in ballot.lines_of(at) if line in kept] for at in heard]
     order = merged_order(sequences)
-    if not ballot.text.has_lines or all_follow(order, sequences):
+    is_settled = any(len(sequence) == len(order) for sequence in sequences) and all_follow(order, sequences)
+    if is_settled or not ballot.text.has_lines:
         return order
     found = own_lines([line.draft.place for line in order])
     in_text = {line: at for line, at in zip(order, found, strict=True) if at is not None}

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from metrics.table import Row
 from strategies.tables.names import name_of, spelt_alike
+from strategies.tables.rows import WHOLE_DOCUMENT
 
 _TELLING = 3  # different values in common, for columns with unlike names to be one
 _MARKS = 40
@@ -91,6 +92,7 @@ def rows_likeness(one: Draft, other: Draft) -> float:
         enough, by_name = agree + 1 >= clash, 1
     elif own.nests_with(theirs):
         enough = agree >= clash if own.numbers == theirs.numbers else agree > 0 and not clash
+        enough = enough and not _each_has_a_line(one, other)
         by_name = 0.25 + len(own.words & theirs.words) / len(own.words | theirs.words) / 2
     else:
         enough, by_name = not clash and _only_renamed(one, other, agree), 0
@@ -103,8 +105,9 @@ def keys_likeness(one: Draft, other: Draft) -> float:
     """For names that a sample uses once: rival readings of one row, unless the text has each by itself."""
     if name_of(one.name) != name_of(other.name):
         return 0
-    agree, clash = _compare(one.facts, other.facts)
-    return 0 if clash > max(agree, 1) and _stand_apart(one, other) else 4
+    if one.name == WHOLE_DOCUMENT or not _stand_apart(one, other):
+        return 4
+    return 0 if _compare(one.facts, other.facts)[1] else 4
 
 
 def attributes_likeness(one: Draft, other: Draft) -> float:
@@ -133,6 +136,14 @@ def _reworded(mine: set[str], theirs: set[str]) -> bool:
 
 def _stand_apart(one: Draft, other: Draft) -> bool:
     return one.text.has_lines and bool(one.place and other.place) and one.place.isdisjoint(other.place)
+
+
+def _each_has_a_line(one: Draft, other: Draft) -> bool:
+    """As "John Smith" and "John Smith Jr", where the shorter name has a line that the longer has not."""
+    text = one.text
+    if not (text.has_lines and one.place and other.place) or one.place == other.place:
+        return False
+    return one.facts == other.facts and text.states(one.name) and text.states(other.name)
 
 
 def _only_renamed(one: Draft, other: Draft, agree: int) -> bool:

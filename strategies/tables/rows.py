@@ -20,6 +20,8 @@ class Rows:
     corner: str
     table: Table = field(repr=False, compare=False)
     """The view for scoring and MBR."""
+    problem: str | None = None
+    """What the response had that could not be placed for certain."""
 
     @classmethod
     def made(

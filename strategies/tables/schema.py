@@ -1,6 +1,7 @@
 """A user's schema: which tables and columns to fill, and how their values are checked."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,11 +11,15 @@ from strategies.reading.grid import Grid
 from strategies.reading.wanted import loose
 from strategies.tables import values
 from strategies.tables.notation.source import NO_SOURCE, Source
+from strategies.tables.notation.units import COMMON
 from strategies.tables.rows import WHOLE_DOCUMENT, Rows
 from strategies.tables.values import DateOrder, DecimalMark, ValueType
 
 PLACEHOLDER = "..."
 """What the prompt shows in place of a value. A model that copies it has found none."""
+_WITH_UNIT = re.compile(
+    r"(?P<name>.{1,80}?)(?: ?(?P<remark>\(.*\)|\[.*\])|(?:,? in |, |[ _])(?P<unit>\S{1,3}))"
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,34 @@ def _if_numeral(column: Column, text: str) -> str | None:
     return column.canonical(text) if isinstance(text, values.Numeral) else None
 
 
+def _has_unit(header: str, field: str) -> bool:
+    """For "Amount (EUR)", "amount_eur" and "Amount in €", but not "Amount due"."""
+    found = _WITH_UNIT.fullmatch(header)
+    if not found or loose(found["name"]) != loose(field):
+        return False
+    return bool(found["remark"] or COMMON.currency(found["unit"].upper()) or found["unit"] == "%")
+
+
+def _problem(
+    header: Sequence[str], lines: list[Sequence[str]], rows: list[list[str]], positions: list[int | None]
+) -> str | None:
+    """What may have cost a value its place. A column beside all the wanted ones is only a remark."""
+    unknown = [at for at in range(len(header)) if at not in positions]
+    for line, row in zip(lines, rows, strict=True):
+        if any(row) and len(line) < len(header):
+            return "a row with fewer cells than its header, so values may stand in the wrong columns"
+        stray = [header[at] for at in unknown if at < len(line) and line[at] not in ("", PLACEHOLDER)]
+        if stray and (None in positions or not any(row)):
+            return _unplaced(stray)
+    return None
+
+
+def _unplaced(names: Sequence[str]) -> str:
+    return (
+        f"values under {', '.join(repr(name[:40]) for name in names[:5])}, which the schema has no place for"
+    )
+
+
 @dataclass(frozen=True)
 class TableSchema:
     name: str
@@ -77,30 +110,48 @@ class TableSchema:
         exact = {name: position for position, name in reversed(list(enumerate(header)))}
         alike = {loose(name): position for name, position in exact.items()}
         found = [exact.get(field.name, alike.get(loose(field.name))) for field in self.fields]
-        if self.key and found[0] is None and 0 not in found:
+        for at, field in enumerate(self.fields):
+            if found[at] is None:
+                with_unit = [
+                    p for p, name in enumerate(header) if p not in found and _has_unit(name, field.name)
+                ]
+                found[at] = with_unit[0] if len(with_unit) == 1 else None
+        # Rows are named in the first column, whatever it is called.
+        if (
+            found[0] is None
+            and 0 not in found
+            and header
+            and (self.key or (self.many_rows and not header[0]))
+        ):
             found[0] = 0
         return found
 
     def conform(self, grids: Sequence[Grid], read: ValueReader) -> Rows:
         """The schema's columns with checked values. A value that does not fit stays as written."""
-        body = [row for grid in grids for row in self._checked(grid.lines, read) if any(row)]
+        body: list[list[str]] = []
+        problems = []
+        for header, *lines in (grid.lines for grid in grids):
+            positions = self.positions(header)
+            rows = [self._checked(line, positions, read) for line in lines]
+            body += filter(any, rows)
+            problems.append(_problem(header, lines, rows, positions))
         if self.has_one_row and len(grids) > 1 and body:
             stacks = [set(stack) - {""} for stack in zip(*body, strict=True)]
             if all(len(stack) < 2 for stack in stacks):  # its fields came in several parts
                 body = [[next(iter(stack), "") for stack in stacks]]
         if not self.key:
             body = [[WHOLE_DOCUMENT if self.has_one_row else "", *row] for row in body]
-        header = [self.key.name if self.key else "", *(column.name for column in self.columns)]
-        return Rows.matrix([header, *body], self.name)
+        names = [self.key.name if self.key else "", *(column.name for column in self.columns)]
+        conformed = Rows.matrix([names, *body], self.name)
+        conformed.problem = next(filter(None, problems), None)
+        return conformed
 
-    def _checked(self, lines: Sequence[Sequence[str]], read: ValueReader) -> Iterator[list[str]]:
-        positions, fields = self.positions(lines[0]), self.fields
-        for line in lines[1:]:
-            texts = ("" if at is None or at >= len(line) else line[at] for at in positions)
-            yield [
-                "" if text in ("", PLACEHOLDER) else str(read(field, text) or text)
-                for field, text in zip(fields, texts, strict=True)
-            ]
+    def _checked(self, line: Sequence[str], positions: list[int | None], read: ValueReader) -> list[str]:
+        texts = ("" if at is None or at >= len(line) else line[at] for at in positions)
+        return [
+            "" if text in ("", PLACEHOLDER) else str(read(field, text) or text)
+            for field, text in zip(self.fields, texts, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -125,12 +176,19 @@ class Schema:
     def _tables(self, grids: Sequence[Grid], read: ValueReader) -> tuple[Rows, ...] | None:
         filled = [grid for grid in grids if len(grid.lines) > 1]
         found: dict[str, list[Grid]] = {}
+        strays = []
         for grid in sorted(filled, key=lambda grid: self.table(grid.name) is None):
-            for table in self._homes(grid, found.keys()):
+            if not (homes := self._homes(grid, found.keys())):
+                strays.append(grid)
+            for table in homes:
                 found.setdefault(table.name, []).append(grid)
         if filled and not found:
             return None
-        return tuple(table.conform(found[table.name], read) for table in self.tables if table.name in found)
+        tables = [table.conform(found[table.name], read) for table in self.tables if table.name in found]
+        answered = {t.name for grid in grids if grid not in strays and (t := self.table(grid.name))}
+        if strays and len(answered | found.keys()) < len(self.tables):
+            tables[0].problem = _unplaced(strays[0].lines[0])
+        return tuple(tables)
 
     def _homes(self, grid: Grid, taken: Collection[str]) -> list[TableSchema]:
         """The tables that a grid is for: by its name, else by its columns."""

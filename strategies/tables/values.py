@@ -156,10 +156,11 @@ def _currency(found: _Number, source: Source) -> str:
         return currency
     beside = without_vaguer(source.currencies_beside(found.size, found.mark))
     if not currency:
-        stated = beside or source.currencies
+        # A word after the amount may be a currency that we do not know.
+        stated = beside or (set() if source.has_word_after(found.size, found.mark) else source.currencies)
         currency = min(stated) if len(stated) == 1 else ""
     candidates = SHARED_SIGNS.get("$" if currency == "USD" else currency, ())
-    named = beside.intersection(candidates) or source.currencies.intersection(candidates)
+    named = beside.intersection(candidates) or source.general_currencies.intersection(candidates)
     if currency == "USD":
         return "$" if beside == {"$"} and not named else currency  # the model's guess, not the document's
     return min(named) if len(named) == 1 else currency

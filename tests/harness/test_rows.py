@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import harness
+from strategies.evidence import risk
 from tests.support import bills
 from tests.support.helpers import cases, csv_lines, recorded, sheet_rows
 
@@ -222,3 +223,95 @@ def test_a_record_with_several_values_goes_to_the_workbook_and_back():
     assert set(harness.run([*overrides, f"dataset.gold={run.folder / 'tables.xlsx'}"]).scores.values()) == {
         100
     }
+
+
+def outcome(text, responses, schema=KEYED):
+    """The exported lines, the document's Status line and its cells' flags."""
+    run = harness.run([*recorded([(text, responses)], schema), "selector=consensus"])
+    flags = {(line["row"], line["flags"]) for line in sheet_rows(run, "Review") if line["risk"] >= 0.3}
+    return [tuple(line[1:]) for line in csv_lines(run, "Lines")], sheet_rows(run, "Status")[0], flags
+
+
+def markdown(lines, header=bills.HEADER):
+    return "\n".join(f"| {' | '.join(line)} |" for line in [header, *lines])
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n", "\n\n---\n\n"])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            [("Taxi", "1", "20"), ("Lunch", "1", "12"), ("Hotel", "1", "90")],
+            [("Taxi", "1", "25"), ("Lunch", "1", "14")],
+        ),
+        ([("Taxi", "1", "20"), ("Lunch", "1", "12")], [("Taxi", "1", "25"), ("Lunch", "1", "14")]),
+        ([("Hotel", "1", "90")] * 2, [("Hotel", "1", "90")] * 2),
+    ],
+)
+def test_a_second_page_with_the_same_names_is_no_redraft(first, second, gap):
+    response = markdown(first) + gap + markdown(second)
+    assert outcome(bills.text_of(first + second), [response])[0] == first + second
+
+
+@pytest.mark.parametrize("schema", [KEYED, KEYLESS, None])
+def test_json_rows_by_name_keep_their_names_and_repeats(schema):
+    rows = '"Taxi": {"Quantity": 1, "Amount": 20}, "Taxi": {"Quantity": 1, "Amount": 25}'
+    rows += ', "Hotel": {"Amount": 90}'
+    lines = outcome("x", [f'{{"Lines": {{{rows}}}}}'], schema)[0]
+    assert lines == [("Taxi", "1", "20"), ("Taxi", "1", "25"), ("Hotel", "", "90")]
+
+
+@pytest.mark.parametrize(
+    ("header", "line", "amount", "detail"),
+    [
+        (["Item", "Quantity", "Amount (EUR)"], ("Taxi", "1", "20"), "20", None),
+        (["Item", "Quantity", "amount_eur"], ("Taxi", "1", "20"), "20", None),
+        (["Item", "Quantity", "Amount", "Remark"], ("Taxi", "1", "20", "late"), "20", None),
+        (["Item", "Quantity", "Amount due"], ("Taxi", "1", "20"), "", "values under 'Amount due'"),
+        (["Item", "Quantity", "Amount"], ("Taxi", "20"), "", "fewer cells than its header"),
+    ],
+)
+def test_a_value_without_a_sure_place_in_the_schema_makes_the_document_unsure(header, line, amount, detail):
+    lines, status, _ = outcome("Taxi 1 20", [markdown([line], header)] * 3)
+    assert lines[0][-1] == amount and status["status"] == ("unsure" if detail else "ok")
+    assert (detail or "") in (status["detail"] or "")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [[("Taxi", "1", "20"), ("Taxi", "1", "35")], [("John Smith", "1", "20"), ("John Smith Jr", "1", "20")]],
+)
+def test_two_rows_that_no_sample_has_together_stay_two_if_the_text_has_both(lines):
+    one, other = (bills.response([line]) for line in lines)
+    assert outcome(bills.text_of(lines), [one, other] * 4)[0] == lines
+    assert outcome(bills.text_of(lines), [one] * 6 + [other] * 2)[1]["status"] == "disputed"
+
+
+def test_a_table_with_one_row_is_never_split_by_the_text():
+    responses = [json.dumps({"Quantity": q, "Amount": a}) for q, a in (("1", "20"), ("2", "35"))]
+    schema = "tables: {Lines: {columns: {Quantity: number, Amount: number}}}"
+    assert outcome("Taxi 1 20\nTaxi 2 35", responses * 4, schema)[0] == [("1", "20")]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines", "doubtful"),
+    [
+        (
+            "Ann Lee 20\nBob Ray 12",
+            [("Ann Lee", "", "20"), ("Zoe Quinn", "", "12")],
+            {("Zoe Quinn", risk.UNKNOWN_ROW)},
+        ),
+        (
+            "Ann Lee 20\nBob Ray 12",
+            [("Ann Lee", "", "12"), ("Bob Ray", "", "12")],
+            {("Ann Lee", risk.OTHER_ROW)},
+        ),
+        (
+            "CRP <5\nESR > 100\n<b>Na</b>140",
+            [("CRP", "", "5"), ("ESR", "", "100"), ("Na", "", "140")],
+            {("CRP", risk.BOUND), ("ESR", risk.BOUND)},
+        ),
+    ],
+)
+def test_what_all_samples_agree_on_is_doubtful_if_the_text_says_otherwise(text, lines, doubtful):
+    assert outcome(text, [bills.response(lines)] * 8)[2] == doubtful

@@ -99,6 +99,11 @@ def test_a_table_of_labels_without_its_id_column_is_no_notes_sheet():
         harness.run([*recorded([("x", [TABLE])], SCHEMA), gold])
 
 
+def test_a_copy_of_a_sheet_does_not_double_the_gold():
+    with pytest.raises(harness.InputError, match="two of Ship, Backup hold one table of example 0"):
+        harness.run([*recorded([("x", [TABLE])], SCHEMA), gold_workbook(Ship=LABELS, Backup=LABELS)])
+
+
 def test_a_formula_without_a_stored_value_is_an_error():
     gold = gold_workbook(Ship=[LABELS[0], [0, "Kestrel", "timber", "=400+20"]])
     with pytest.raises(harness.InputError, match="sheet Ship, row 2: the formula in D2 has no stored value"):

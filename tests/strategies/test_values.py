@@ -190,6 +190,8 @@ def test_the_document_decides_the_date_order(written, rest, value):
         ("money", ["$5", "5", "CAD 5"], "It is $5. All amounts are in CAD.", "CAD 5"),
         ("money", ["5", "€5"], "Item, EUR\nBolt 5", "EUR 5"),
         ("money", ["5"], "Prices in EUR or GBP\nBolt 5", "5"),
+        ("money", ["$300"], "Total $300. Card billed USD 220.", "$300"),
+        ("money", ["3000"], "Total 3000 korun. The limit is EUR 150.", "3000"),
         ("money", ["CAD 5"], "It is $5.", "CAD 5"),
         ("money", ["2500000"], "Up to £2.5 million, or €3m.", "GBP 2500000"),
         ("percent", ["7.5", "0.075", "7.5%"], "At 7.5%.", "7.5%"),

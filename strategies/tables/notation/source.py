@@ -1,5 +1,6 @@
 """The document that a value comes from, as far as it settles how to read the value."""
 
+import re
 from functools import cached_property
 
 from strategies.tables.notation import conventions
@@ -9,6 +10,10 @@ from strategies.tables.notation.numerals import NUMERAL, DecimalMark
 from strategies.tables.notation.stated_dates import StatedDates
 from strategies.tables.notation.stated_numbers import StatedNumbers
 from strategies.tables.notation.units import PERCENT, currencies_named
+
+_CODE_BESIDE_AMOUNT = re.compile(r"\b[A-Z]{3} ?\$?(?=\d)|(?<=\d) ?[A-Z]{3}\b")
+_WORD_AFTER = re.compile(r" [^\W\d]{2}")
+_MOST_SPOTS = 20
 
 
 class Source:
@@ -40,6 +45,11 @@ class Source:
         return currencies_named(self.folded)
 
     @cached_property
+    def general_currencies(self) -> set[str]:
+        """Those named for all amounts, as in "Prices in CAD", and not beside one."""
+        return currencies_named(_CODE_BESIDE_AMOUNT.sub(" ", self.folded))
+
+    @cached_property
     def numerals(self) -> frozenset[str]:
         return frozenset(NUMERAL.findall(self.folded))
 
@@ -57,6 +67,10 @@ class Source:
             beside = map(self.numbers.currencies, self.numbers.spots(size, mark))
             self._units[size, mark] = set().union(*beside)
         return self._units[size, mark]
+
+    def has_word_after(self, size: str, mark: DecimalMark | None) -> bool:
+        spots = self.numbers.spots(size, mark)[:_MOST_SPOTS]
+        return bool(spots) and all(_WORD_AFTER.match(self.folded, spot.end) for spot in spots)
 
     def _as_percentage(self, size: str, mark: DecimalMark | None) -> set[bool]:
         if not self._has_percentages:
