@@ -4,13 +4,13 @@ import argparse
 import os
 import platform
 
-from benchmarks import bert, growth, local_model, processes, provider, quality, selection
+from benchmarks import bert, growth, local_model, processes, provider, quality, reading, selection
 from benchmarks.pools import DATA
 
 TIMINGS = [
     *(selection.mbr, selection.large, selection.built, bert.bert),
     *(processes.whole, processes.start, processes.scale, processes.compare),
-    growth.growth,
+    *(growth.growth, reading.reading),
     *(provider.throughput, provider.memory, local_model.local),
 ]
 SCORES = [quality.selectors, quality.sampling, quality.small_pools, quality.risk]

@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.pools import DATA, grown, write_replay
+from benchmarks.pools import grown, write_replay
 from benchmarks.timing import report
 from strategies.reading import read_grids
 
@@ -78,9 +78,7 @@ def replay():
     report("728 × 32 responses", f"{cpu_seconds(responses, 'matrix', ('none', 'null', 'n/a')):.2f} s")
 
 
-if __name__ == "__main__":
-    print("| Work | Processor time | Target | Detail |\n|---|---|---|---|")
+def reading():
     hostile(98_000)
     hostile(990_000)  # a tenth of this is not in the cache of rows
-    if (DATA / "responses").is_dir():
-        replay()
+    replay()
