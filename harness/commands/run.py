@@ -1,5 +1,6 @@
 """The default command: one run, or with -m a sweep, composed by Hydra."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -66,6 +67,7 @@ def _run(config: DictConfig, folder: Path, reuse: Reuse) -> None:
     from harness.pipeline.runner import plan_experiment, run_experiment
     from harness.views.terminal import print_plan, print_summary
 
+    gc.set_threshold(50_000, 20, 100)  # the process is ours, and most of what it makes has no cycles
     sweep = None
     if hydra_config.mode == RunMode.MULTIRUN:
         sweep = Sweep.join(Path(hydra_config.runtime.cwd, hydra_config.sweep.dir))

@@ -114,13 +114,18 @@ class _Assessor:
             return BOUND
         if finding.row not in self._names or finding.row.isdigit():
             return None
-        if not (grounding.share_present(finding.row) or grounding.states(finding.row)):
+        if finding.row in self._unknown_names:
             return UNKNOWN_ROW
         own = (
             grounding.lines_with((finding.row, ())) if grounding.has_lines and not mention.with_row else None
         )
         line = grounding.line_of(mention) if own else None
         return OTHER_ROW if own and line not in own and line in self._lines_of_rows else None
+
+    @cached_property
+    def _unknown_names(self) -> set[str]:
+        text = self._grounding
+        return {name for name in self._names if not (text.share_present(name) or text.states(name))}
 
     @cached_property
     def _lines_of_rows(self) -> set[int]:

@@ -14,8 +14,8 @@ _MARKS = 40
 
 Written = tuple[int, Row, int]
 """A distinct row: its number in the pool, the row, and its voters."""
-Facts = dict[Hashable, set[str]]
-"""The values of a row by column, or of a column by row."""
+Facts = dict[str, set[str]]
+"""A row's values by column, in lower case."""
 
 
 class Text(Protocol):
@@ -162,12 +162,12 @@ def _only_renamed(one: Draft, other: Draft, agree: int) -> bool:
 class ColumnDraft:
     name: str
     voters: int
-    rows: list[tuple[int, Draft]]
+    rows: dict[int, Draft]
     """Those that have a value in it, by position."""
 
     @cached_property
-    def facts(self) -> Facts:
-        return {at: set(map(str.casefold, row.values[self.name])) for at, row in self.rows}
+    def facts(self) -> set[tuple[int, str]]:
+        return {(at, value.casefold()) for at, row in self.rows.items() for value in row.values[self.name]}
 
     def marks(self) -> Iterable[Hashable]:
         return name_of(self.name).words
@@ -183,13 +183,12 @@ def columns_likeness(one: ColumnDraft, other: ColumnDraft) -> float:
     nested = own.nests_with(theirs)
     if not nested and min(len(one.rows), len(other.rows)) < _TELLING:
         return 0
-    shared = one.facts.keys() & other.facts.keys()
-    common = [both for row in shared if (both := one.facts[row] & other.facts[row])]
-    agreement = len(common) / len(shared) if shared else 0.5
-    if agreement < 0.5:
+    common = one.facts & other.facts
+    if not nested and len({value for _, value in common}) < _TELLING:
         return 0
+    shared = len(one.rows.keys() & other.rows.keys())
+    agreement = len({row for row, _ in common}) / shared if shared else 0.5
     overlap = len(own.words & theirs.words) / len(own.words | theirs.words)
     if nested:
-        return 1 + agreement + overlap / 2
-    telling = len(set().union(*common)) >= _TELLING
-    return agreement + overlap if telling and agreement > 0.7 else 0
+        return 1 + agreement + overlap / 2 if agreement >= 0.5 else 0
+    return agreement + overlap if agreement > 0.7 else 0

@@ -168,10 +168,10 @@ def line_up_columns(samples: Sequence[Rows], voters: dict[str, int], rows: list[
     names = {"": ""} | {name: name for name in voters}
     if len(set(voters.values())) < 2:
         return names
-    filling: defaultdict[str, list[tuple[int, Draft]]] = defaultdict(list)
-    for entry in enumerate(rows):
-        for column in entry[1].values:
-            filling[column].append(entry)
+    filling: defaultdict[str, dict[int, Draft]] = defaultdict(dict)
+    for position, row in enumerate(rows):
+        for column in row.values:
+            filling[column][position] = row
     columns = [ColumnDraft(name, own, filling[name]) for name, own in voters.items()]
     if len(samples) > 2:  # of equally common names, take that from the sample with the most usual headers
         votes = {name: own.bit_count() for name, own in voters.items()}
