@@ -44,7 +44,7 @@ def precision_recall(
     for index, (component, positions) in enumerate(_POSITIONS[kind].items()):
         own = [_elements(table, component) for table in hypotheses]
         other = own if references is hypotheses else [_elements(table, component) for table in references]
-        if other is own and len(distinct := dict.fromkeys(own)) < len(own):
+        if other is own and component != "cell" and len(distinct := dict.fromkeys(own)) < len(own):
             # Most samples of a pool have the same headers.
             number = {elements: at for at, elements in enumerate(distinct)}
             which, sets = [number[elements] for elements in own], list(distinct)
