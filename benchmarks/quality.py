@@ -17,7 +17,7 @@ from strategies.selectors.majority import Majority
 from strategies.selectors.ranking import MinimumBayesRisk
 from strategies.stopping import Stopping
 
-PARTS = {"held-out half": slice(1, None, 2), "all examples": slice(None)}
+PARTS = {"odd half": slice(1, None, 2), "all examples": slice(None)}
 SHUFFLES = 20
 
 

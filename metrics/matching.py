@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import chain
-from operator import mul, truediv
+from operator import attrgetter, mul, truediv
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,6 +32,8 @@ _POSITIONS: dict[Kind, dict[str, tuple[int, ...]]] = {
     "record": {"row": (0,), "cell": (0, 2)},
 }
 """By component, the parts of a cell that are compared."""
+_ELEMENTS = {"row": attrgetter("rows"), "col": attrgetter("columns"), "cell": attrgetter("cells")}
+_NOTHING = Table()
 Number = TypeVar("Number", float, Array)
 
 
@@ -41,9 +43,11 @@ def precision_recall(
     """Two arrays indexed by component, hypothesis and reference. Empty against empty is 1."""
     kind = references[0].kind
     precision, recall = np.empty((2, len(COMPONENTS[kind]), len(hypotheses), len(references)))
+    left = _with_content(hypotheses)
+    right = left if references is hypotheses else _with_content(references)
     for index, (component, positions) in enumerate(_POSITIONS[kind].items()):
-        own = [_elements(table, component) for table in hypotheses]
-        other = own if references is hypotheses else [_elements(table, component) for table in references]
+        own = list(map(_ELEMENTS[component], left))
+        other = own if right is left else list(map(_ELEMENTS[component], right))
         if other is own and component != "cell" and len(distinct := dict.fromkeys(own)) < len(own):
             # Most samples of a pool have the same headers.
             number = {elements: at for at, elements in enumerate(distinct)}
@@ -57,10 +61,10 @@ def precision_recall(
 
 def of_one_pair(hypothesis: Table, reference: Table, similarity: Similarity) -> list[tuple[float, float]]:
     """Precision and recall by component, without the cost of arrays."""
-    pairs = []
+    pairs, tables = [], _with_content([hypothesis, reference])
     for component, positions in _POSITIONS[reference.kind].items():
-        own, other = [_elements(hypothesis, component)], [_elements(reference, component)]
-        precision, recall = _between(own, other, positions, similarity)
+        own, other = map(_ELEMENTS[component], tables)
+        precision, recall = _between([own], [other], positions, similarity)
         pairs.append((float(precision[0][0]), float(recall[0][0])))
     return pairs
 
@@ -129,10 +133,9 @@ class Sets:
         return rectangle.T
 
 
-def _elements(table: Table, component: str) -> tuple[Any, ...]:
-    if table.is_empty:
-        return ()
-    return table.cells if component == "cell" else table.rows if component == "row" else table.columns
+def _with_content(tables: Sequence[Table]) -> list[Table]:
+    """An empty table has no headers either."""
+    return [_NOTHING if table.is_empty else table for table in tables]
 
 
 def _are_few(own: list[Any], other: list[Any]) -> bool:

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import harness
-from tests.support.helpers import cli, documents, write_line_dataset, write_lines
+from tests.support import bills
+from tests.support.helpers import cli, documents, recorded, write_line_dataset, write_lines
 
 MARKUP = "=1+</script><img src=x onerror=alert(1)>[bold]\\input{x}&_"
 
@@ -151,6 +152,15 @@ def test_a_runs_page_highlights_a_cells_passage(provider, page):
         "The Kestrel had timber.",
         "timber",
     )
+
+
+def test_a_runs_page_shows_each_copy_of_a_row_with_its_own_verdict(page):
+    Path("Lines.csv").write_text("id,Item,Quantity,Amount\n" + "0,Night,1,120\n" * 2)
+    answers = [("Night 1 120\nNight 1 120", [bills.response([("Night", "1", "120")] * 3)])]
+    run = harness.run([*recorded(answers), "dataset.gold=Lines.csv"])
+    page.goto((run.folder / "report.html").resolve().as_uri())
+    assert page.locator(".cards th:text-is('Night')").count() == 2 + 3
+    assert [page.locator(f".cards .cell.{style}").count() for style in ("right", "extra")] == [4, 2]
 
 
 def test_without_gold_agreement_is_compared_and_one_sample_has_none(provider, page):
