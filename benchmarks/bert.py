@@ -49,7 +49,9 @@ def bert():
         detail = f"{seconds:.1f} s; the baseline's {len(pairs):,} string pairs at {1000 * each:.0f} ms"
         report(title, f"{each * len(pairs) / seconds:.0f}× per-pair", "≥ 100×", detail)
 
-    outputs = [(example.candidates.outputs[0], example.gold) for example in grown(1, 728)]
+    outputs = [
+        ([rows.table for rows in example.candidates.outputs[0]], example.gold) for example in grown(1, 728)
+    ]
     similarity = _cold()
 
     def score():
