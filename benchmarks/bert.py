@@ -20,7 +20,7 @@ def _string_pairs(table_pairs):
     for hypotheses, references in table_pairs:
         for own, other in zip(*(_by_part(side) for side in (hypotheses, references)), strict=True):
             pairs.update((left, right) for left in own for right in other)
-    return sorted(pairs)
+    return sorted(pair for pair in pairs if all(pair))  # bert-score fails on an empty string
 
 
 def _by_part(tables):
