@@ -131,7 +131,7 @@ def _finding(
     row, column, value = cell
     names, votes = seat.line.names, option.votes
     finding = Finding(row, column, value, votes / drawn, at, probability=selection.probabilities.get(option))
-    literal = option.spellings[value] & names.get(row, 0) & selection.ballot.column_voters.get(column, -1)
+    literal = selection.ballot.as_written(seat, option, cell)
     if literal != option.voters:
         finding.as_written = literal.bit_count() / drawn
         finding.spellings = {

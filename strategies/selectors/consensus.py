@@ -56,7 +56,8 @@ class Consensus:
         """The chance that a value is right, if the truth is a sample that has it."""
         n, votes = len(ballot.samples), option.votes
         # A value that needed lining up is likelier to be a fact than to be spelt the right way.
-        spelling = sqrt(max(1, ballot.as_written(seat, option).bit_count()) / votes)
+        literal = ballot.as_written(seat, option, (seat.line.name, seat.column, option.value))
+        spelling = sqrt(max(1, literal.bit_count()) / votes)
         brevity = (option.value.count(" ") + 1) ** _PER_WORD if votes < n else 1
         return (1 - self.discount / votes) / (1 - self.discount / n) * spelling * brevity
 

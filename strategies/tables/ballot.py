@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
+from metrics.table import Cell
 from strategies.tables.likeness import Draft, Text
 from strategies.tables.line_up import LineUp, line_up, line_up_columns
 from strategies.tables.merging import earliest, voters_of
@@ -110,12 +111,10 @@ class Ballot:
         tied = [option for option in seat.options[:_MOST_COMPARED] if option.votes == first.votes]
         return next((option for option in tied if len(tied) > 1 and self.text.states(option.value)), first)
 
-    def as_written(self, seat: Seat, option: Option) -> int:
-        """The voters for an option that spell its row, column and value as the ballot does."""
-        line = seat.line
-        return (
-            option.spellings[option.value] & line.names[line.name] & self.column_voters.get(seat.column, -1)
-        )
+    def as_written(self, seat: Seat, option: Option, cell: Cell) -> int:
+        """The voters for an option that spell its row, column and value as this cell does."""
+        row, column, value = cell
+        return option.spellings[value] & seat.line.names.get(row, 0) & self.column_voters.get(column, -1)
 
     def _line(self, draft: Draft) -> Line:
         names: dict[str, int] = {}

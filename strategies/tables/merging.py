@@ -5,7 +5,7 @@ compared with a bounded number of groups, so the time is linear.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Generic, Protocol, TypeVar
@@ -107,13 +107,6 @@ def voters_of(written: Iterable[Iterable[str]]) -> dict[str, int]:
         for name in names:
             voters[name] |= samples
     return dict(voters)
-
-
-def each_voter(voters: int) -> Iterator[int]:
-    while voters:
-        sample = earliest(voters)
-        yield sample
-        voters ^= 1 << sample
 
 
 def earliest(voters: int) -> int:

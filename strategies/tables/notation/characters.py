@@ -3,7 +3,9 @@
 import re
 import unicodedata
 
-_INVISIBLE = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+from strategies.reading.marks import INVISIBLE
+
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _WIDE_MARK = re.compile("(?<=[０-９])[，．](?=[０-９])")
 _GROUP_MARK = re.compile("(?<=[0-9])[\u2009\u202f’\u066c](?=[0-9])")
