@@ -17,7 +17,7 @@ T = TypeVar("T")
 CONFIG, SCORES, REPORT, SCHEMA = "config.yaml", "scores.json", "report.html", "schema.yaml"
 WORKBOOK, CSV_FOLDER = "tables.xlsx", "tables"
 PREDICTIONS, EXAMPLES, SAMPLES = "predictions.jsonl", "examples.jsonl", "samples.jsonl"
-SPARES = "spares.jsonl"
+SPARES, CORRECTIONS = "spares.jsonl", "corrections.jsonl"
 
 
 class Run:

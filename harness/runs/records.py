@@ -4,6 +4,7 @@ from math import ceil
 from typing import Any, Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from harness.runs.layout import Layout
 from harness.runs.settings import KEEPING_ONE, in_effect
@@ -44,8 +45,47 @@ class Outcome(Struct, kw_only=True):
     """Beside a selector that uses gold: the scores that selection can reach at most."""
 
 
+class Conflict(Struct, kw_only=True):
+    """A correction that has no sure place in this run, and so is not applied."""
+
+    id: str
+    document: str
+    kind: Literal["set", "confirm", "rename", "add_row", "remove_row", "check"]
+    reason: str
+    table: str = ""
+    row: str = ""
+    """The row as it was then, in a few words."""
+    column: str = ""
+    old: tuple[str, ...] = ()
+    new: tuple[str, ...] = ()
+    time: str = ""
+    candidates: tuple[int, ...] = ()
+    """Positions of the rows that it may be meant for, the likeliest first."""
+
+
+class RowSource(Struct, array_like=True, gc=False):
+    """Where a row of a corrected table comes from."""
+
+    at: int | None
+    """Its position in the method's table, if it is there."""
+    handle: str | None = None
+    """What the corrections call it, if there are any for it."""
+
+
+class Uncorrected(Struct, kw_only=True):
+    """The method's own answer for a document that a user has worked on."""
+
+    tables: list[FoundTable]
+    disputed: list[tuple[str, Finding]]
+    status: Status
+    reason: str | None
+    sources: dict[str, list[RowSource]] = {}
+    """By the name of each corrected table, one for each of its rows."""
+
+
 class Prediction(Outcome, kw_only=True):
     tables: list[FoundTable] = []
+    """With any corrections. Scores and verdicts are those of `own`."""
     samples: int = 0
     parts: int = 1
     """In how many parts the document was read. `samples` counts those of all."""
@@ -56,6 +96,26 @@ class Prediction(Outcome, kw_only=True):
     """By table name, the strongest value of each cell that was left empty despite support."""
     reason: str | None = None
     """Why it is unsure, or which limit it passed."""
+    checked: bool = False
+    """Whether a user vouches for all of it."""
+    blanks: list[tuple[str, Finding]] = []
+    """By table name, the cells that a user emptied or confirmed to be empty."""
+    names: list[tuple[str, Finding]] = []
+    """By table name, the row names that a user gave or confirmed, each as a finding's value."""
+    removed: list[tuple[str, str]] = []
+    """By table name, the method's rows that a user took out, each in a few words."""
+    conflicts: list[Conflict] = []
+    uncorrected: Uncorrected | None = None
+
+    @property
+    def own(self) -> "Prediction":
+        """As the method gave it, before any correction."""
+        if (own := self.uncorrected) is None:
+            return self
+        answer = {"tables": own.tables, "disputed": own.disputed, "status": own.status, "reason": own.reason}
+        return replace(
+            self, **answer, checked=False, blanks=[], names=[], removed=[], conflicts=[], uncorrected=None
+        )
 
 
 class Draws(Struct):

@@ -1,5 +1,7 @@
 """What a run says about a value. The selector, the stages after it and the run folder share these types."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from metrics.table import Cell, Kind, Table
@@ -8,6 +10,7 @@ from strategies.tables.rows import Rows
 
 Span = tuple[int, int]
 """Where some characters start and end."""
+Origin = Literal["confirmed", "corrected"]
 
 
 class Finding(Struct, omit_defaults=True, gc=False):
@@ -37,6 +40,10 @@ class Finding(Struct, omit_defaults=True, gc=False):
     """Of the samples that cited a place for it, the share that cited another, or a wrong one."""
     within: Span | None = None
     """In a document read in parts, the stretch that it came from."""
+    origin: Origin | None = None
+    """Of a value that a user vouches for: whether the method has it too."""
+    was: str | None = None
+    """In a corrected cell, what the method has there: "" for a blank, and a list's members a line each."""
 
     @property
     def cell(self) -> Cell:

@@ -1,0 +1,1 @@
+"""What users changed and checked in a run, kept so that it outlasts the run."""
