@@ -84,8 +84,8 @@ def test_a_calibration_knows_its_one_model_and_allows_for_failed_samples(replay)
 
 
 def test_too_few_labels_and_foreign_files_are_refused(replay):
-    harness.run([*replay, "limit=5"], output="labelled")
-    assert "needs 10" in cli("calibrate", "labelled", "--output", "c.json", expect=1).stderr
+    harness.run([*replay, "limit=4"], output="labelled")
+    assert "needs 5" in cli("calibrate", "labelled", "--output", "c.json", expect=1).stderr
     for content in ('{"format": 2}', '{"format": 1}', "cos\nsystem"):
         Path("c.json").write_text(content)
         with pytest.raises(harness.InputError, match="is not a calibration"):

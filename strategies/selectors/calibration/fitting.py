@@ -18,7 +18,7 @@ from strategies.selectors.calibration.features import Contest, History, all_feat
 from strategies.selectors.calibration.spelling import Spelling, learn_spelling
 from strategies.selectors.candidates import Candidates, gold_for
 
-MIN_EXAMPLES = 10
+MIN_EXAMPLES = 5
 _FOLDS = 5
 _REGULARISATION = 0.05  # scikit-learn's C
 
@@ -29,7 +29,7 @@ class Labelled(NamedTuple):
     gold: Sequence[Table]
 
 
-def fit(examples: Sequence[Labelled]) -> Calibration:
+def fit(examples: Sequence[Labelled], least: int = MIN_EXAMPLES) -> Calibration:
     by_table: defaultdict[str, list[tuple[Pool, Table]]] = defaultdict(list)
     for text, candidates, gold in examples:
         pools = candidates.pools(Grounding(text))
@@ -37,7 +37,7 @@ def fit(examples: Sequence[Labelled]) -> Calibration:
             # As in scoring, a table that gold leaves empty teaches nothing.
             if truth.cells and pool.votes:
                 by_table[truth.name].append((pool, truth))
-    tables = [_fit_table(name, pools) for name, pools in by_table.items() if len(pools) >= MIN_EXAMPLES]
+    tables = [_fit_table(name, pools) for name, pools in by_table.items() if len(pools) >= least]
     require(
         tables,
         f"calibrating needs a table with gold and readable samples in at least {MIN_EXAMPLES} examples",
