@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from harness.documents.document import Conversion
+from harness.documents.document import Conversion, Original
 from metrics.errors import InputError, require
 from metrics.table import Kind, Table
 from strategies.tables.schema import Schema
@@ -35,6 +35,8 @@ class Dataset:
     """The user's, which the run hands over."""
     conversion: Conversion = field(default_factory=Conversion, init=False, repr=False)
     """The run hands this over too."""
+    originals: dict[str, Original] = field(default_factory=dict, init=False, repr=False)
+    """By id, of the documents that were converted from files."""
 
     def __post_init__(self) -> None:
         require(0 < self.fraction <= 1, "fraction must be above 0 and at most 1")

@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.datasets.base import Dataset
 from harness.datasets.gold import GoldFiles
 from harness.datasets.sheet_forms import as_in_sheets
-from harness.documents.document import MAX_TEXT, Document
+from harness.documents.document import MAX_TEXT, Document, Original
 from harness.documents.folders import DOCUMENT_FILES, DocumentFiles, folder_of, from_files, name_below
 from harness.documents.given import Given, documents
 from harness.documents.listings import LISTING_FILES, Listing
@@ -89,7 +89,9 @@ class Files(Dataset):
         """A converted file goes by its content, so that a pilot need not convert what it leaves out."""
         if file := self._converted.get(str(example.id)):
             with suppress(OSError):
-                return replace(example, text=content_digest(file) if file.is_file() else "")
+                digest = content_digest(file) if file.is_file() else ""
+                self.originals[str(example.id)] = Original(file, digest)
+                return replace(example, text=digest)
         return example
 
     def for_scoring(

@@ -19,6 +19,14 @@ class Conversion:
     show: bool = False
 
 
+class Original(NamedTuple):
+    """A file that a document was converted from."""
+
+    file: Path
+    digest: str
+    """Of its content when it was read."""
+
+
 class Document(NamedTuple):
     place: str
     """Where it is, for error messages."""

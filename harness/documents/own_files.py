@@ -6,7 +6,7 @@ from pathlib import Path
 # By the file that marks a folder as written to, the names in it that are ours.
 _OWN_NAMES = {
     "predictions.jsonl": re.compile(
-        r"(predictions|examples|samples)\.jsonl|(config|schema)\.yaml|scores\.json|report\.html|tables(\.xlsx)?"
+        r"(predictions|examples|samples|corrections)\.jsonl|(config|schema)\.yaml|scores\.json|report\.html|tables(\.xlsx)?"
         r"|kept|incomplete|wandb"
     ),
     "comparison.json": re.compile(r"comparison\.\w+|report\.html|figure_.*\.(png|pdf)|kept"),
