@@ -26,6 +26,7 @@ part_size: 16000  # characters that a part has at most
 shard: null  # i/k
 workers: null  # processes that select and score a large run; by default one per core, up to 8
 export: ${oc.select:dataset.suggests.export,false}  # write tables.xlsx and a CSV per table
+teach: true  # learn from the documents that were checked in the run's folder
 adaptive: false  # draw in rounds, with n as the cap
 stopping:
   _target_: strategies.stopping.Stopping

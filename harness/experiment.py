@@ -61,6 +61,7 @@ class Experiment:
     stop_on_failures: bool = True
     split: bool = False
     part_size: int = 16_000
+    teach: bool = True
     config: dict[str, Any] = field(default_factory=dict, init=False)
     """The resolved config, to be saved."""
     settings: dict[str, Any] = field(default_factory=dict, init=False)

@@ -1,0 +1,1 @@
+"""What a folder's checked documents teach its next run. Only a run with corrections imports this."""
