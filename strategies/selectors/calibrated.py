@@ -4,8 +4,7 @@ from pathlib import Path
 import numpy as np
 
 from metrics.similarity import Array, Indices
-from metrics.table import Table
-from strategies.selectors.base import Pool, Selector
+from strategies.selectors.base import Pool
 from strategies.selectors.calibration.calibration import Calibration, fingerprint
 from strategies.selectors.calibration.features import Contest
 from strategies.selectors.consensus import Consensus
@@ -16,21 +15,14 @@ from strategies.tables.building import Selection, build, standing_lines
 class Calibrated:
     """Respell the samples as the labels would, then build the table with the highest expected F-beta.
 
-    A kind of table that the labels do not have is left to `otherwise`, by default `Consensus`.
+    A kind of table that the labels do not have is left to `Consensus`.
     """
 
     uses_labels = True
 
-    def __init__(
-        self,
-        calibration: Calibration,
-        beta: float = 1.0,
-        skip_fitted: bool = False,
-        otherwise: Selector | None = None,
-    ) -> None:
+    def __init__(self, calibration: Calibration, beta: float = 1.0, skip_fitted: bool = False) -> None:
         self.calibration, self.beta, self.skip_fitted = calibration, beta, skip_fitted
-        consensus = Consensus(beta)  # which checks beta
-        self._unlabelled: Selector = otherwise or consensus
+        self._unlabelled = Consensus(beta)
         self._fitted_on = frozenset(calibration.fitted_on)
 
     def was_fitted_on(self, text: str) -> bool:
@@ -42,7 +34,7 @@ class Calibrated:
             for difference in self.calibration.differences(usable, drawn, models)
         ]
 
-    def __call__(self, pool: Pool) -> Table | Selection:
+    def __call__(self, pool: Pool) -> Selection:
         model = self.calibration.model_for(pool.ballot.model.table)
         if model is None or not any(table.cells for table in pool.tables):
             return self._unlabelled(pool)
