@@ -249,9 +249,9 @@ def test_a_beats_b(games, reader):
 def test_two_runs_stand_in_one_order_with_their_differences_marked(games, reader):
     reader.open(games / "report", a=MBR, b=FIRST, id=7)
     a, b, gold = (f".card:nth-child({place})" for place in (1, 2, 3))
-    for card in (a, b, gold):
-        assert reader.texts(f"{card} th") == ["Wins", "Losses", "Hawks", "Magic", "Suns"]
-    assert reader.texts(f"{a} td.differs") == ["✓ 767%", "✓ 467%", ""]
+    for card, suns in ((a, "Suns"), (b, "? Suns"), (gold, "Suns")):  # the text has no Suns
+        assert reader.texts(f"{card} th") == ["Wins", "Losses", "Hawks", "Magic", suns]
+    assert reader.texts(f"{a} td.differs") == ["✓ 767%", "✓ 467%", "! blank"]
     assert reader.texts(f"{b} td.differs") == ["✗ 70", "− 4", "+ 1"]
     assert "differ in 3 cells" in reader.text(".sheet h3")
     reader.page.wait_for_selector(f"{b} tr[style]")

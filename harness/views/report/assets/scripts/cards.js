@@ -46,7 +46,7 @@ function differences({ lines, columns }) {
 }
 
 function card(view, sheet, lines, side) {
-  const [run, columns] = [view.runs[side - 1], [...sheet.columns]];
+  const run = view.runs[side - 1];
   const paired = view.runs.length > 1 && (side === SIDE_A || side === SIDE_B);
   const content = (line, column) =>
     run
@@ -55,34 +55,23 @@ function card(view, sheet, lines, side) {
   const cell = (line, column) =>
     element(paired && differs(line, column, SIDE_A, SIDE_B) ? "td.differs" : "td", {}, content(line, column));
   const heading = (scope, name, own) => element(own ? "th" : "th.absent", { scope }, name);
-  const row = (line) =>
-    element(
-      "tr",
-      {},
-      heading("row", element("span.name", {}, line.name), hasRow(line, side)),
-      columns.map((column) => cell(line, column)),
-    );
+  const name = (line) => {
+    const { named } = line.sides[side] ?? {};
+    return named ? findingButton(view, run.prediction, "The row's name", named) : line.name;
+  };
   const isUsed = (column) => sheet.lines.some((line) => cellsAt(line, side, column).length);
-  const header =
-    sheet.kind === "matrix" &&
-    element(
-      "tr",
-      {},
-      element("td.corner"),
-      columns.map((column) => heading("col", column, isUsed(column))),
-    );
+  const table = grid(sheet, lines, {
+    rowHeading: (line) => heading("row", element("span.name", {}, name(line)), hasRow(line, side)),
+    columnHeading: (column, scope) => heading(scope, column, isUsed(column)),
+    cell,
+  });
   const title = element(
     "h4.headed",
     {},
     element("span", {}, run ? [letterOf(run), run.name] : "Gold"),
     !sheet.has.has(side) && element("span.quiet", {}, "has no such table"),
   );
-  return element(
-    "div.card",
-    {},
-    title,
-    element("div.scroll", {}, element(`table.${sheet.kind}`, {}, header, lines.map(row))),
-  );
+  return element("div.card", {}, title, element("div.scroll", {}, table));
 }
 
 const letterOf = (run) => run.letter && element("span.letter", {}, run.letter);

@@ -64,6 +64,7 @@ class Controls {
         .map(run)
         .filter((at) => at != null),
       query: (address.get("q") ?? "").trim(),
+      state: data.states && among(STATES, "state"),
       only: among(FILTERS, "only") ?? "all",
       order: among(ORDERS, "order") ?? (b == null ? "worst" : "gap"),
     };

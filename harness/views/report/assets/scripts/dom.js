@@ -1,4 +1,3 @@
-"use strict";
 // Building blocks. Users' and models' text only ever enters the page as text nodes.
 
 const present = (children) =>
@@ -29,6 +28,8 @@ function svg(tag, attributes, ...children) {
 const section = (title, ...children) => element("section", {}, element("h2", {}, title), children);
 const quiet = (...children) => element("p.quiet", {}, children);
 const notice = (text) => element("p.notice", {}, text);
+const button = (text, onclick, properties = {}) =>
+  element("button", { type: "button", onclick, ...properties }, text);
 const swatch = (colour) => element("span.swatch", { style: { background: colour } });
 const field = (title, control) => element("label.field", {}, element("span", {}, title), control);
 
@@ -56,6 +57,17 @@ const briefScore = (score) => (Number.isNaN(score) ? "" : score.toFixed(1));
 const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 const signed = (value) => (value >= 0 ? "+" : "") + value.toFixed(2);
 const percent = (share) => `${Math.round(100 * share)}%`;
+
+// Scrolls `scroller`, and nothing around it, as little as it takes to show `node` with `room` about it.
+function reveal(node, scroller, room = 48) {
+  const [own, frame] = [node.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  const shift = (start, end, from, to) => Math.min(start - from - room, Math.max(0, end - to + room));
+  scroller.scrollTop += shift(own.top, own.bottom, frame.top, frame.bottom);
+  scroller.scrollLeft += shift(own.left, own.right, frame.left, frame.right);
+}
+
+const patternOf = (query) =>
+  new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "iu");
 
 function groupBy(items, keyOf) {
   const groups = new Map();

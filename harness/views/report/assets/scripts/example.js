@@ -18,6 +18,7 @@ async function exampleView({ data, archive, address, detail }, index, { a, b, al
       {},
       "Example ",
       element("a", { href: address.with({ id }), title: "This example's address" }, id),
+      data.states && [" ", stateBadge(data.states[index])],
     ),
     view.source.node,
     element(
@@ -25,11 +26,22 @@ async function exampleView({ data, archive, address, detail }, index, { a, b, al
       {},
       runs.map((run) => outcome(run, data.headline)),
     ),
+    runs.map(workOfUsers),
     markKey(view.hasGold, b != null),
     layOut(example.gold, predictions).map((sheet) => sheetView(view, sheet)),
     runs.map((run) => (run.prediction.gradings ?? []).map((grading) => gradingView(run, grading))),
   ];
   return { content, source: view.source };
+}
+
+// What a user did that no cell shows.
+function workOfUsers(run) {
+  const { conflicts = [], removed = [], uncorrected } = run.prediction;
+  return [
+    conflicts.map((conflict) => element("p.notice.conflict", {}, letterOf(run), conflictText(conflict))),
+    removed.length > 0 && quiet(letterOf(run), removedText(removed)),
+    uncorrected && run.score && quiet(letterOf(run), "The score is of the tables before any correction."),
+  ];
 }
 
 function outcome(run, headline) {

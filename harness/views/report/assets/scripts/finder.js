@@ -16,11 +16,9 @@ const ORDERS = {
   given: { title: "As in the dataset", rank: () => 0 },
 };
 
-const patternOf = (query) =>
-  new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "iu");
-
 // The examples' positions. Those whose id is the query come first, then those whose id holds it.
-async function findExamples({ hasGold, headline, directions }, archive, { query, only, order, a, b }) {
+async function findExamples(data, archive, { query, state, only, order, a, b }) {
+  const { hasGold, headline, directions, states } = data;
   const sign = directions[headline] || 1;
   const merit = (run, index) => sign * archive.score(run, index);
   const [pattern, texts] = query ? [patternOf(query), await archive.texts()] : [];
@@ -29,7 +27,8 @@ async function findExamples({ hasGold, headline, directions }, archive, { query,
   const found = [];
   archive.ids.forEach((id, index) => {
     const lead = b == null ? NaN : merit(a, index) - merit(b, index);
-    const match = FILTERS[only].keeps(lead) ? closeness(id, index) : -1;
+    const isKept = FILTERS[only].keeps(lead) && (!state || states[index] === state);
+    const match = isKept ? closeness(id, index) : -1;
     // Without gold, a document that has no agreement has failed or is empty, and is the first to look at.
     const rank = ORDERS[order].rank({ lead, merit: hasGold ? merit(a, index) : merit(a, index) || 0 });
     if (match >= 0) found.push({ index, match, rank: Number.isNaN(rank) ? Number.MAX_VALUE : rank });

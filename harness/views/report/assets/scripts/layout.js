@@ -1,7 +1,8 @@
 // Puts gold and several runs' tables for one example into one order of tables, rows and columns. No DOM here.
 //
 // A sheet is one table as all sides have it: {name, kind, columns, lines, has}. The sides are gold, then each run.
-// A line is one row: {name, sides}, where a side that has the row holds {cells, missed}, each a list with `column` and `value`.
+// A line is one row: {name, sides}, where a side that has the row holds `cells`, `blanks` and `missed`, each a list
+// with `column` and `value`. A run's side also has the row's position `at`, and may have a finding of its name, `named`.
 
 const GOLD = 0;
 const MOST_CANDIDATES = 200; // rows of one name among which a changed row looks for its like
@@ -14,15 +15,16 @@ function layOut(gold, predictions) {
     const sheet = sheets.get(key);
     sheet.has.add(side);
     for (const column of table.kind === "record" ? [""] : table.columns) sheet.columns.add(column);
+    for (const row of rows) for (const blank of row.blanks ?? []) sheet.columns.add(blank.column);
     placeRows(sheet.lines, side, rows);
   };
   (gold ?? []).forEach((table, at) => table.rows.length && add(at, GOLD, table, goldRows(table)));
   predictions.forEach((prediction, run) => {
     const side = run + 1;
-    for (const table of prediction.tables) {
+    for (const table of [...prediction.tables, ...leftOutTables(prediction, gold)]) {
       let key = table.gold ?? table.name.toLowerCase();
       while (sheets.get(key)?.has.has(side)) key += "+";
-      add(key, side, table, foundRows(table));
+      add(key, side, table, foundRows(table, prediction));
     }
     for (const [at, missed] of groupBy(prediction.missed, (cell) => cell.gold))
       placeMissed(sheets.get(at), side, missed);
@@ -39,10 +41,41 @@ function goldRows(table) {
   }));
 }
 
-function foundRows(table) {
+const findingsOf = (table, pairs = []) => pairs.filter(([name]) => name === table.name).map(([, own]) => own);
+
+// The table's rows, then those that were left out although some samples had them.
+function foundRows(table, { disputed, blanks, names }) {
   // The first release stored no positions, and its rows have distinct names.
-  const byRow = groupBy(table.cells, (cell) => cell.at ?? table.rows.indexOf(cell.row));
-  return table.rows.map((name, at) => ({ name, cells: byRow.get(at) ?? [] }));
+  const isOld = table.cells.length > 0 && table.cells[0].at == null;
+  const position = ({ at, row }) => at ?? (isOld ? table.rows.indexOf(row) : -1);
+  const empty = [...findingsOf(table, disputed), ...findingsOf(table, blanks)];
+  const [cells, blanksAt, named] = [
+    table.cells,
+    empty.map((finding) => ({ ...finding, isBlank: true })),
+    [...findingsOf(table, names), ...(table.doubtful_names ?? [])],
+  ].map((findings) => groupBy(findings, position));
+  const rows = table.rows.map((name, at) => ({
+    name,
+    at,
+    cells: cells.get(at) ?? [],
+    blanks: blanksAt.get(at) ?? [],
+    named: named.get(at)?.[0],
+  }));
+  const leftOut = groupBy(blanksAt.get(-1) ?? [], (finding) => finding.row);
+  return [
+    ...rows,
+    ...[...leftOut].map(([name, own]) => ({ name, at: null, cells: [], blanks: own, absent: true })),
+  ];
+}
+
+// Those of which only disputed blanks are left.
+function leftOutTables({ tables, disputed = [], blanks = [] }, gold) {
+  const lacking = [...disputed, ...blanks].filter(([name]) => !tables.some((table) => table.name === name));
+  return [...groupBy(lacking, ([name]) => name)].map(([name, [[, first]]]) => {
+    const inGold = (gold ?? []).findIndex((table) => table.name.toLowerCase() === name.toLowerCase());
+    const kind = first.column ? "matrix" : "record";
+    return { name, kind, rows: [], columns: [], cells: [], gold: inGold < 0 ? null : inGold };
+  });
 }
 
 const cellKey = ({ column, value }) => JSON.stringify([column, value]);
@@ -55,7 +88,7 @@ function placeRows(lines, side, rows) {
   const place = (waiting, lineFor) =>
     waiting.filter((row) => {
       const line = lineFor(row);
-      if (line) line.sides[side] = { cells: row.cells, missed: [] };
+      if (line) line.sides[side] = { blanks: [], ...row, missed: [] };
       return !line;
     });
   const newLine = (name) => lines[lines.push({ name, sides: [] }) - 1];
@@ -87,11 +120,11 @@ function placeMissed(sheet, side, missed) {
     let line =
       named.find((other) => holds(other.sides[GOLD].cells) && lacks(other)) ?? named.find(lacks) ?? named[0];
     if (!line) {
-      line = { name: cell.row, sides: [{ cells: [], missed: [] }] };
+      line = { name: cell.row, sides: [{ cells: [], blanks: [], missed: [] }] };
       sheet.lines.push(line);
       byName.set(name, [line]);
     }
-    (line.sides[side] ??= { cells: [], missed: [], absent: true }).missed.push(cell);
+    (line.sides[side] ??= { cells: [], blanks: [], missed: [], absent: true }).missed.push(cell);
     sheet.columns.add(cell.column);
   }
 }

@@ -28,7 +28,8 @@ async function listing({ data, archive, address }, found, shown, { a, b, query }
     const [id, { text }] = [archive.ids[index], await archive.example(index)];
     const link = element("a", { href: address.with({ id }), name: `row${row}` }, id);
     const scores = present([a, b]).map((run) => briefScore(archive.score(run, index)));
-    const cells = [link, ...scores, excerpt(text, query)].map((content) => element("td", {}, content));
+    const state = data.states ? [stateBadge(data.states[index])] : [];
+    const cells = [link, ...state, ...scores, excerpt(text, query)].map((own) => element("td", {}, own));
     const onclick = (event) => {
       if (event.target !== link) link.click();
     };
@@ -36,7 +37,7 @@ async function listing({ data, archive, address }, found, shown, { a, b, query }
   };
   const scoreTitles = b == null ? [data.hasGold ? "Score" : "Agreement"] : ["A", "B"];
   const lines = await Promise.all(found.slice(start, start + LISTED).map(line));
-  return [pager, plainTable(["Id", ...scoreTitles, "Text"], lines)];
+  return [pager, plainTable(present(["Id", data.states && "State", scoreTitles, "Text"]), lines)];
 }
 
 // The start of a text, or the part around what was searched for.

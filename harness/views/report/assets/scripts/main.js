@@ -5,14 +5,22 @@ class Report {
     this.comparisons = comparisons;
     this.address = new Address(() => this.update());
     this.detail = new Detail();
+    this.states = new StateCounts((state) => this.address.go({ state, id: null }));
   }
 
   async update() {
     const asked = Number(this.address.get("table")) - 1;
     const number = this.comparisons[asked] ? asked : 0;
     if (number !== this.number) this.build(number);
+    this.showStates(this.comparisons[number]);
     this.scores?.update();
     await (await this.browser).update();
+  }
+
+  showStates({ states }) {
+    const counts = {};
+    for (const state of states ?? []) counts[state] = (counts[state] ?? 0) + 1;
+    this.states.show(states && counts, this.address.get("state"));
   }
 
   build(number) {
@@ -54,6 +62,7 @@ class Report {
       {},
       this.comparisons.length > 1 && element("nav", { ariaLabel: "Comparisons" }, this.comparisons.map(tab)),
       element("h1", {}, data.title),
+      this.states.node,
       data.facts.map((fact) => quiet(fact)),
       [...marks, ...data.notes].map(notice),
     );

@@ -19,9 +19,10 @@ function markKey(hasGold, paired) {
         sample("missing", "− missing"),
         sample("moved", "→ under another header"),
       ]
-    : sample("flagged", "? flagged");
+    : [];
   const hint = element("span.quiet", {}, "A small figure is support below 100%. Choose a cell for more.");
-  return element("p.key", {}, marks, paired && sample("differs", "A and B differ"), hint);
+  const others = findingsKey(hasGold ? ["disputed", "corrected"] : Object.keys(MARKS));
+  return element("p.key", {}, marks, others, paired && sample("differs", "A and B differ"), hint);
 }
 
 // A run knows only the samples that it used and could read: `first` has seen one, however many the pool holds.
@@ -33,50 +34,53 @@ function sampledText({ samples, failures }, sampled) {
   return `${sampled ? "At least one" : "None"} of the ${counted(readable, kind)} that this run used had it.`;
 }
 
-function votesText({ support, rivals = {} }, { samples }) {
-  if (samples < 2) return null;
-  const others = Object.entries(rivals)
-    .sort((a, b) => b[1] - a[1])
-    .map(([rival, share]) => `${rival} (${percent(share)})`);
-  return `Support ${percent(support)} of ${samples} samples. ${others.length ? `Rivals: ${others.join(", ")}` : "No rivals"}.`;
-}
-
 // `view` has the example's `source` and the page's `detail` panel.
 function markButton(view, style, content, place, cell, sentences) {
   const explain = () => {
-    const passage = view.source.showFinding(cell);
+    view.source.showFinding(cell);
     const paragraphs = present(sentences()).map((sentence) => element("p", {}, sentence));
     return [
-      element("h4", {}, `${place}: ${cell.value}`),
+      element("h4", {}, `${place}: ${cell.isBlank ? "blank" : cell.value}`),
       paragraphs,
-      passage && element("blockquote", {}, passage),
-      passage && cell.page && view.source.text.includes("\f") && element("p.page", {}, `Page ${cell.page}`),
+      view.source.quote(cell),
+      cell.page && view.source.text.includes("\f") && element("p.page", {}, `Page ${cell.page}`),
     ];
   };
-  const button = element(
+  const node = element(
     `button.cell.${style}`,
-    { ariaExpanded: "false", onclick: () => view.detail.toggle(button, explain) },
+    { ariaExpanded: "false", onclick: () => view.detail.toggle(node, explain) },
     content,
   );
-  return button;
+  return node;
+}
+
+// A verdict says more than a risk, but is not of a value that a user gave.
+function findingButton(view, prediction, place, finding, truths = []) {
+  const [style, sign, meaning] = (finding.origin !== "corrected" && VERDICTS[finding.verdict]) || [];
+  const mark = style && !finding.isBlank ? { style, sign } : markOf(finding);
+  return markButton(view, mark.style, markedValue(finding, mark), place, finding, () => [
+    meaning,
+    truths.map((truth) => `Gold has ${truth.value}. ${sampledText(prediction, truth.sampled)}`),
+    originText(finding),
+    supportText(finding, prediction) && `${supportText(finding, prediction)} ${rivalsText(finding)}`,
+    finding.probability != null && `Probability ${percent(finding.probability)}.`,
+    riskText(finding),
+    finding.flags?.map((flag) => `Flagged: ${flag}.`) ?? [],
+  ]);
+}
+
+function rivalsText(finding) {
+  const rivals = rivalsOf(finding).map(([rival, share]) => `${rival} (${percent(share)})`);
+  return rivals.length ? `Rivals: ${rivals.join(", ")}.` : "No rivals.";
 }
 
 function marksAt(view, prediction, line, side, column) {
-  const place = present([line.name, column]).join(", ");
+  const place = placeText(line.name, column);
   const missed = cellsAt(line, side, column, "missed");
-  const found = cellsAt(line, side, column).map((finding) => {
-    const { value, support, verdict, probability, flags = [] } = finding;
-    const [style, sign, meaning] = VERDICTS[verdict] ?? (flags.length ? ["flagged", "?"] : ["plain"]);
-    const truths = verdict === "wrong_value" ? missed.filter((cell) => cell.verdict === verdict) : [];
-    const content = [sign && `${sign}\u00a0`, value, support < 1 && element("small", {}, percent(support))];
-    return markButton(view, style, content, place, finding, () => [
-      meaning,
-      truths.map((truth) => `Gold has ${truth.value}. ${sampledText(prediction, truth.sampled)}`),
-      votesText(finding, prediction),
-      probability != null && `Probability ${percent(probability)}.`,
-      flags.map((flag) => `Flagged: ${flag}.`),
-    ]);
-  });
+  const truths = missed.filter((cell) => cell.verdict === "wrong_value");
+  const found = [...cellsAt(line, side, column), ...cellsAt(line, side, column, "blanks")].map((finding) =>
+    findingButton(view, prediction, place, finding, finding.verdict === "wrong_value" ? truths : []),
+  );
   // Gold's value is shown unless a wrong one stands in its place.
   const isAnswered = cellsAt(line, side, column).some((finding) => finding.verdict === "wrong_value");
   const lacking = missed

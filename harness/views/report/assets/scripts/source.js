@@ -3,32 +3,41 @@
 const MOST_CHARACTERS = 50_000; // shown at once, since a browser takes seconds to lay out millions
 
 class Source {
-  constructor(text) {
-    this.text = text;
-    this.node = element("p.source", { tabIndex: 0 });
+  constructor(text, most = MOST_CHARACTERS) {
+    Object.assign(this, { text, most, start: 0 });
+    this.node = element("p.source", { tabIndex: 0, role: "region", ariaLabel: "The document's text" });
     this.show();
   }
 
-  // Offsets are in UTF-16 units, as JavaScript counts.
+  // Offsets are in UTF-16 units, as JavaScript counts. Without a passage, the text stays where it is.
   show(passage, mention = passage) {
-    const start =
-      passage && this.text.length > MOST_CHARACTERS ? Math.max(0, passage[0] - MOST_CHARACTERS / 2) : 0;
-    const end = Math.max(start + MOST_CHARACTERS, passage?.[1] ?? 0);
-    const part = (from, to) => this.text.slice(from, to);
-    const mark =
-      passage &&
-      element(
-        "mark",
-        {},
-        part(passage[0], mention[0]),
-        element("b", {}, part(...mention)),
-        part(mention[1], passage[1]),
-      );
-    const gap = () => element("i", {}, " [This long text goes on. A search or a cell shows other parts.] ");
-    const shown = mark ? [part(start, passage[0]), mark, part(passage[1], end)] : part(start, end);
-    fill(this.node, start > 0 && gap(), shown, end < this.text.length && gap());
-    if (mark) this.node.scrollTop = mark.offsetTop - 30;
-    return mark?.textContent.trim();
+    this.marked = passage && { passage, mention };
+    if (passage) this.start = this.text.length > this.most ? Math.max(0, passage[0] - this.most / 2) : 0;
+    const mark = this.draw();
+    if (mark) this.node.scrollTop = mark.offsetTop - this.node.clientHeight / 4;
+  }
+
+  draw() {
+    const { text, start, most } = this;
+    const holds = this.marked && start <= this.marked.passage[0] && this.marked.passage[0] < start + most;
+    const passage = holds && this.marked.passage;
+    const end = Math.max(start + most, passage ? passage[1] : 0);
+    const mark = passage && element("mark", {}, emphasised(text, this.marked));
+    fill(
+      this.node,
+      start > 0 && button("Show the text before", () => this.turn(Math.max(0, start - most))),
+      mark ? [text.slice(start, passage[0]), mark, text.slice(passage[1], end)] : text.slice(start, end),
+      end < text.length && button("Show the text after", () => this.turn(end)),
+    );
+    return mark;
+  }
+
+  turn(start) {
+    const isBack = start < this.start;
+    this.start = start;
+    this.draw();
+    this.node.scrollTop = isBack ? this.node.scrollHeight : 0;
+    this.node.focus({ preventScroll: true });
   }
 
   showMatch(pattern) {
@@ -36,16 +45,30 @@ class Source {
     if (match) this.show([match.index, match.index + match[0].length]);
   }
 
-  // Marks where a finding stands in the text, and returns that passage.
-  showFinding({ passage, mention }) {
-    const inUnits = (span) => span?.map((offset) => unitsBefore(this.text, offset));
-    return this.show(inUnits(passage), inUnits(mention));
+  // Marks where a finding stands in the text.
+  showFinding(finding) {
+    const { passage, mention } = this.spansOf(finding);
+    this.show(passage, mention);
+  }
+
+  // A finding's passage on its own, if it has one.
+  quote(finding) {
+    return finding.passage && element("blockquote", {}, emphasised(this.text, this.spansOf(finding), true));
+  }
+
+  // Python's offsets count code points, of which some take two units.
+  spansOf({ passage, mention = passage }) {
+    this.pairs ??= Array.from(this.text.matchAll(/[\ud800-\udbff]/g), ({ index }, before) => index - before);
+    const inUnits = (offset) => {
+      const after = this.pairs.findIndex((position) => position >= offset);
+      return offset + (after < 0 ? this.pairs.length : after);
+    };
+    return { passage: passage?.map(inUnits), mention: mention?.map(inUnits) };
   }
 }
 
-// Python's offsets count code points.
-function unitsBefore(text, codePoints) {
-  let units = 0;
-  for (let count = 0; count < codePoints; count++) units += text.codePointAt(units) > 0xffff ? 2 : 1;
-  return units;
+function emphasised(text, { passage, mention }, isTrimmed = false) {
+  const [before, after] = [text.slice(passage[0], mention[0]), text.slice(mention[1], passage[1])];
+  const value = element("b", {}, text.slice(...mention));
+  return isTrimmed ? [before.trimStart(), value, after.trimEnd()] : [before, value, after];
 }
