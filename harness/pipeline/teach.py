@@ -7,7 +7,6 @@ from harness.pipeline.case import Case
 from harness.pipeline.job import Job
 from harness.pipeline.stage import Stage
 from harness.pipeline.survey import Survey
-from harness.runs.folder import CORRECTIONS
 from harness.sampling.spool import Spool
 from strategies.task import Example
 

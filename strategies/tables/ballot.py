@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
+from msgspec import Struct
+
 from metrics.table import Cell
 from strategies.tables.likeness import Draft, Text
 from strategies.tables.line_up import LineUp, line_up, line_up_columns
@@ -18,8 +20,7 @@ DISCOUNT = 0.6
 _MOST_COMPARED = 8
 
 
-@dataclass(eq=False, slots=True)
-class Option:
+class Option(Struct, eq=False, gc=False):
     """A value that a seat may get."""
 
     value: str
@@ -33,8 +34,7 @@ class Option:
         return self.voters.bit_count()
 
 
-@dataclass(eq=False, slots=True)
-class Seat:
+class Seat(Struct, eq=False, gc=False):
     """Room for one value in a cell. Where samples give a cell several values, it has several seats."""
 
     line: "Line"

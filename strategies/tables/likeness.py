@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Protocol
 
+from msgspec import Struct
+
 from metrics.table import Row
-from strategies.tables.names import name_of, spelt_alike
+from strategies.tables.names import Name, name_of, spelt_alike
 from strategies.tables.rows import WHOLE_DOCUMENT
 
 _TELLING = 3  # different values in common, for columns with unlike names to be one
@@ -164,43 +166,34 @@ def _only_renamed(one: Draft, other: Draft, agree: int) -> bool:
     return agree > 1 or (text.has_lines and not one.place.isdisjoint(other.place))
 
 
-@dataclass(eq=False)
-class ColumnDraft:
+class ColumnDraft(Struct, eq=False, gc=False):
     name: str
+    header: Name
     voters: int
-    rows: dict[int, Draft]
-    """Those that have a value in it, by position."""
-
-    @cached_property
-    def facts(self) -> set[tuple[int, str]]:
-        return {(at, value.casefold()) for at, row in self.rows.items() for value in row.values[self.name]}
+    values: dict[int, dict[str, int]]
+    """By the position of each row that fills it."""
 
     def marks(self) -> Iterable[Hashable]:
-        return name_of(self.name).words
+        return self.header.words
 
 
 def columns_likeness(one: ColumnDraft, other: ColumnDraft) -> float:
     """The names must be alike and the values not at odds, or the values telling."""
-    same_numbers, nested, overlap = _relation(one.name, other.name)
-    if not same_numbers:
+    (own, numbers), (theirs, their_numbers) = one.header, other.header
+    if numbers != their_numbers:
         return 0
-    if overlap == 1:
+    if own == theirs:
         return 3
-    if not nested and (len(one.rows) < _TELLING or len(other.rows) < _TELLING):
+    nested = own < theirs or theirs < own
+    if not nested and (len(one.values) < _TELLING or len(other.values) < _TELLING):
         return 0
-    common = one.facts & other.facts
-    if not nested and (len(common) < _TELLING or len({value for _, value in common}) < _TELLING):
-        return 0
-    shared = len(one.rows.keys() & other.rows.keys())
-    agreement = len({row for row, _ in common}) / shared if shared else 0.5
+    shared = [_in_both(values, other.values[at]) for at, values in one.values.items() if at in other.values]
+    agreement = sum(map(bool, shared)) / len(shared) if shared else 0.5
+    overlap = len(own & theirs) / len(own | theirs)
     if nested:
         return 1 + agreement + overlap / 2 if agreement >= 0.5 else 0
-    return agreement + overlap if agreement > 0.7 else 0
+    return agreement + overlap if agreement > 0.7 and len(set().union(*shared)) >= _TELLING else 0
 
 
-@lru_cache(maxsize=16384)
-def _relation(one: str, other: str) -> tuple[bool, bool, float]:
-    """Of two headers: whether their numbers agree, whether one is part of the other, their shared words."""
-    own, theirs = name_of(one), name_of(other)
-    overlap = len(own.words & theirs.words) / len(own.words | theirs.words)
-    return own.numbers == theirs.numbers, own.nests_with(theirs), overlap
+def _in_both(mine: Iterable[str], theirs: Iterable[str]) -> set[str]:
+    return set(map(str.casefold, mine)).intersection(map(str.casefold, theirs))

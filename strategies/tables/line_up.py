@@ -179,11 +179,11 @@ def line_up_columns(samples: Sequence[Rows], voters: dict[str, int], rows: list[
     names = {"": ""} | {name: name for name in voters}
     if len(set(voters.values())) < 2:
         return names
-    filling: defaultdict[str, dict[int, Draft]] = defaultdict(dict)
+    filling: defaultdict[str, dict[int, dict[str, int]]] = defaultdict(dict)
     for position, row in enumerate(rows):
-        for column in row.values:
-            filling[column][position] = row
-    columns = [ColumnDraft(name, own, filling[name]) for name, own in voters.items()]
+        for column, values in row.values.items():
+            filling[column][position] = values
+    columns = [ColumnDraft(name, name_of(name), own, filling[name]) for name, own in voters.items()]
     if len(samples) > 2:
         columns = _usual_first(columns, samples)
     for group in merge(columns, columns_likeness):

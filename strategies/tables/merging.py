@@ -6,11 +6,11 @@ compared with a bounded number of groups, so the time is linear.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 _FEW = 48  # groups; up to this many, all are looked at
@@ -29,8 +29,7 @@ class Thing(Protocol):
 T = TypeVar("T", bound=Thing)
 
 
-@dataclass(eq=False, slots=True)
-class Group(Generic[T]):
+class Group(Struct, Generic[T], eq=False, gc=False):
     founder: T
     members: list[tuple[T, int]]
     """The founder, which is the commonest, and the others, each with those of its voters that count here."""
