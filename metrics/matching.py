@@ -53,8 +53,8 @@ def precision_recall(
             number = numbering()
             which, sets = numbered(own, number, len(own)), list(number)
             places = which[:, None] * len(sets) + which
-            forward, backward = _between(sets, sets, positions, similarity)
-            precision[index], recall[index] = np.take(forward, places), np.take(backward, places)
+            forward, backward = map(np.asarray, _between(sets, sets, positions, similarity))
+            precision[index], recall[index] = forward.take(places), backward.take(places)
         else:
             precision[index], recall[index] = _between(own, other, positions, similarity)
     return precision, recall
@@ -180,11 +180,12 @@ def _by_position(elements: Iterable[Any], positions: tuple[int, ...]) -> Any:
 
 def _overlaps(hyp: Sets, ref: Sets) -> Array:
     width = max(1, _WHOLE // 4 // (len(hyp.sizes) + len(ref.sizes)))
-    total = np.zeros((len(hyp.sizes), len(ref.sizes)))
-    for start in range(0, len(hyp.ids), width):
+
+    def shared(start: int) -> Array:
         left = hyp.incidence(start, start + width)
-        total += left @ (left if ref is hyp else ref.incidence(start, start + width)).T
-    return total
+        return left @ (left if ref is hyp else ref.incidence(start, start + width)).T
+
+    return sum(map(shared, range(width, len(hyp.ids), width)), shared(0))
 
 
 class _Part:

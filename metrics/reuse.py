@@ -31,6 +31,11 @@ class Reuse:
         narrower._shelf, narrower._scope = self._shelf, repr((self._scope, settings))
         return narrower
 
+    @property
+    def is_idle(self) -> bool:
+        """It holds nothing and has no room, as outside a sweep."""
+        return not (self._shelf.room or self._shelf.entries)
+
     def get(self, key: Hashable) -> Any:
         entries = self._shelf.entries
         entry = entries.get((self._scope, key)) if entries else None

@@ -54,6 +54,8 @@ class Utility:
 
     def _within(self, tables: Sequence[Table], reuse: Reuse) -> tuple[Array, Array]:
         """Precision and recall do not depend on beta, and a smaller pool's are part of a larger one's."""
+        if reuse.is_idle:
+            return precision_recall(tables, tables, self.similarity)
         # By identity, since hashing a table takes as long as matching it.
         names = [id(table) if table.rows else None for table in tables]
         known: list[_Matches] = reuse.get(self.similarity.signature) or []
