@@ -15,6 +15,7 @@ from strategies.tables.notation.numerals import readings
 from strategies.tables.values import plain_form
 
 _SIGNED = re.compile(r"([^\d.,]*)([\d.,]+)(\D*)")  # a word with one number in it, such as "-$1,200k"
+_LABEL = re.compile(r"[^\W\d]{1,2}-?|[§#]")  # before a version or a clause: v1.10 is not v1.1
 _TIME = re.compile(r"\d(:\d\d| ?[ap]\.?m\b)", re.IGNORECASE)
 
 
@@ -47,4 +48,6 @@ def _word(word: str) -> str:
     if word.isalpha():
         return normal(word)
     found = _SIGNED.fullmatch(word)
-    return f"{found[1]}{readings(found[2]).get('.', found[2])}{found[3]}" if found else word
+    if not found or _LABEL.fullmatch(found[1]):
+        return word
+    return f"{found[1]}{readings(found[2]).get('.', found[2])}{found[3]}"

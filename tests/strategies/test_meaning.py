@@ -40,6 +40,7 @@ def test_different_values_stay_apart():
     values = ["1.5", "15", "1,5", "1 5", "1-5", "1/5", "1:5", "-15", ".15", "15%", "$15", "€15", "<15", "15+"]
     values += ["015", "15k", "-15 °C", "15 °C", "1.5 kg", "15 kg", "C", "C++", "C#", "A-", "A", "", "?", "-"]
     values += ["01/02/2024", "02/01/2024", "2024-01-02", "2024-01-02 10:00", "2024-01-02 11:00", "10²", "102"]
+    values += ["v1.1", "v1.10", "§3.2", "§3.20", "A-1.1", "A-1.10"]
     by_form = {normal_form(value): value for value in values}
     assert list(by_form.values()) == values
 
