@@ -1,10 +1,18 @@
-"""Keep text as text in a spreadsheet, and name its sheets."""
+"""Keep text as text in a spreadsheet, and name its sheets and columns."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 OWN_SHEETS = ("Review", "Status")
+"""A table cannot have these names."""
+LEGEND, ACCURACY, BASELINE = "Legend", "Accuracy", "Baseline"
+"""These give way to a table's name, and are then numbered."""
 OTHER_CELLS = "Other cells"
+CHECKED, PAGE, LINK, REF = "checked", "source page", "review link", "row ref"
+CORRECTED, CONFIRMED = "corrected cells", "confirmed cells"
+OWN_COLUMNS = (CHECKED, PAGE, CORRECTED, CONFIRMED, LINK, REF)
+"""What may follow a table's columns."""
+OWN_MARK = " (review)"
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*%?", re.ASCII)
 
@@ -29,6 +37,20 @@ def tables_by_sheet(tables: Iterable[str]) -> dict[str, str]:
     """For the sheets and CSV files of an export, whose names may be cut or numbered, their tables' names."""
     names = Names(OWN_SHEETS)
     return {names.take(table): table for table in tables}
+
+
+def own_name(wanted: str, theirs: Iterable[str]) -> str:
+    """For one of our columns, which gives way to the user's."""
+    taken = {name.strip().casefold() for name in theirs}
+    while wanted in taken:
+        wanted += OWN_MARK
+    return wanted
+
+
+def column_letters(number: int) -> str:
+    """A for 1, and AA for 27."""
+    before, last = divmod(number - 1, 26)
+    return (column_letters(before) if before else "") + chr(ord("A") + last)
 
 
 def guarded(text: str) -> str:

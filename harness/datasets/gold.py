@@ -1,19 +1,33 @@
 """Gold for the user's documents, in the layout of the exported tables: id, row name, columns."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
 from harness.documents.document import INPUT_MARK
 from harness.documents.sheets import HEADER_WITHIN, SheetLine, csv_rows, require_values, xlsx_sheets
-from harness.spreadsheet_text import OTHER_CELLS, OWN_SHEETS, tables_by_sheet, unguarded
+from harness.spreadsheet_text import (
+    ACCURACY,
+    BASELINE,
+    LEGEND,
+    OTHER_CELLS,
+    OWN_COLUMNS,
+    OWN_MARK,
+    OWN_SHEETS,
+    own_name,
+    tables_by_sheet,
+    unguarded,
+)
 from metrics.errors import InputError, require
 from metrics.table import Cell, Kind, Table, name_key
 from strategies.reading.grid import Grid
 from strategies.reading.wanted import loose
 from strategies.tables import values
 from strategies.tables.schema import Schema
+
+_OUR_SHEET = re.compile(rf"({LEGEND}|{ACCURACY}|{BASELINE})( \(\d+\))?")
 
 
 @dataclass
@@ -36,12 +50,15 @@ class GoldFiles:
                 continue  # what the schema has no place for is not scored
             name = exported.get(sheet, sheet)
             top = list(islice(rows, HEADER_WITHIN))
+            is_theirs = sheet in exported or any(_is_header(cells) for _, cells in top)
+            if _OUR_SHEET.fullmatch(sheet) and not is_theirs:
+                continue
             if not self._holds_labels(name, top):
                 self.passed_over.append(
                     f"dataset.gold: {name} was passed over, as it holds no table of labels."
                 )
                 continue
-            header, lines = _by_document(chain(top, rows), place)
+            header, lines = _by_document(chain(top, rows), place, self._fields(name))
             for document, body in lines.items():
                 grids.setdefault(document, []).append(Grid(name, [header, *body]))
         require(
@@ -51,6 +68,13 @@ class GoldFiles:
         return {
             document: _tables(document, found, self.kind, self.schema) for document, found in grids.items()
         }
+
+    def _fields(self, name: str) -> list[str] | None:
+        """That a sheet may hold, by the schema."""
+        if self.schema is None:
+            return None
+        table = self.schema.table(name)
+        return [field.name for own in ([table] if table else self.schema.tables) for field in own.fields]
 
     def _holds_labels(self, name: str, top: list[SheetLine]) -> bool:
         """One that the schema knows does, so that a mistake in its header is an error."""
@@ -123,20 +147,34 @@ def _is_header(cells: list[str]) -> bool:
     return "id" in (cell.strip().casefold() for cell in cells)
 
 
-def _by_document(rows: Iterator[SheetLine], place: str) -> tuple[list[str], dict[str, list[list[str]]]]:
+def _own_columns(header: list[str], fields: Collection[str] | None) -> set[str]:
+    """Those that an export adds. Without a schema, one such name alone is taken for the user's."""
+    if fields is not None:
+        return {own_name(column, fields) for column in OWN_COLUMNS}
+    marked = [[name for name in header if name.replace(OWN_MARK, "") == column] for column in OWN_COLUMNS]
+    own = {max(names, key=len) for names in marked if names}
+    return own if len(own) > 1 else set()
+
+
+def _by_document(
+    rows: Iterator[SheetLine], place: str, fields: Collection[str] | None
+) -> tuple[list[str], dict[str, list[list[str]]]]:
     found = next((row for row in islice(rows, HEADER_WITHIN) if _is_header(row[1])), None)
     if found is None:
         raise InputError(f"{place} 1: gold needs a header with a column called id")
     header = [cell.strip() for cell in found[1]]
     id_at = [name.casefold() for name in header].index("id")
-    ignored = {id_at, *(at for at, name in enumerate(header) if name.endswith(INPUT_MARK))}
+    own = _own_columns(header, fields)
+    ignored = {id_at, *(at for at, name in enumerate(header) if name.endswith(INPUT_MARK) or name in own)}
     kept = [at for at, name in enumerate(header) if at not in ignored and (name or at == id_at + 1)]
     names = [header[at] for at in kept]
     require(any(names), f"{place} {found[0]}: there is no column besides id")
     require(len(set(names)) == len(names), f"{place} {found[0]}: two columns have one name")
     lines: dict[str, list[list[str]]] = {}
     for number, raw in rows:
-        require_values(raw, f"{place} {number}")
+        require_values(
+            (cell for at, cell in enumerate(raw) if at == id_at or at not in ignored), f"{place} {number}"
+        )
         cells = [cell if isinstance(cell, values.Numeral) else cell.strip() for cell in raw] + [""] * len(
             header
         )

@@ -194,9 +194,8 @@ def test_a_run_that_is_stopped_while_writing(long_export, stop):
     with subprocess.Popen(
         command(*overrides), stderr=subprocess.PIPE, text=True, env=environment, preexec_fn=heed_ctrl_c
     ) as process:
-        while not list(Path("temporary").glob("openpyxl*")) and process.poll() is None:
+        while not list(Path("out").glob(".table-harness-writing-*/new/tables")) and process.poll() is None:
             time.sleep(0.005)
-        time.sleep(0.1)
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()
     if stop == signal.SIGKILL:  # it cannot clear up, so the next run does

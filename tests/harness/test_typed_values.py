@@ -35,7 +35,8 @@ def review(run):
 
 def test_a_decimal_comma_is_taken_from_the_document():
     run = run_case("decimal_comma")
-    assert sheet_rows(run, "Lines") == [{"id": "0", "Item": "Diesel", "Quantity": 41.25, "Amount": 70.13}]
+    (line,) = sheet_rows(run, "Lines")
+    assert line.items() > {"id": "0", "Item": "Diesel", "Quantity": 41.25, "Amount": 70.13}.items()
     assert all(line["risk"] < 0.3 and not line["flags"] for line in review(run).values())
 
 
@@ -78,7 +79,7 @@ def test_without_a_schema_no_unit_is_lost_and_no_comma_misread():
     fields = {"Name": "Fuel", "Litres": "54,910", "Total": "$5", "Tax": "8%", "Note": "(3)"}
     run = harness.run(recorded([("54,910 l po 1,70", [bill(**fields)])]))
     cells = openpyxl.load_workbook(run.folder / "tables.xlsx")["Bill"][2][2:]
-    assert [cell.value for cell in cells] == ["54,910", 5, 0.08, "(3)"] and "$" in cells[1].number_format
+    assert [cell.value for cell in cells[:4]] == ["54,910", 5, 0.08, "(3)"] and "$" in cells[1].number_format
 
 
 DOCUMENTS = [

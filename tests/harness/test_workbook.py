@@ -61,8 +61,10 @@ def test_documents_become_a_workbook(analyst, provider):
     assert provider.requests[0]["response_format"]["type"] == "json_schema" and len(provider.requests) == 3
     book = openpyxl.load_workbook("out/tables.xlsx")
     items = book["Items"]
-    assert book.sheetnames == ["Items", "Review", "Status"] and items.freeze_panes == "B2"
-    assert list(items.values)[1:] == [
+    assert (
+        book.sheetnames == ["Items", "Review", "Status", "Legend", "Baseline"] and items.freeze_panes == "B2"
+    )
+    assert [line[:6] for line in items.values][1:] == [
         ("007.txt", "Bolt", 1200, datetime(2024, 3, 3), "=1+1", None),
         ("007.txt", "Nut", None, "01/02/2024", "None", None),
     ]
@@ -131,7 +133,7 @@ def test_without_a_schema_the_agreed_one_is_written():
         ("Tonnes", "integer"),
         ("Code", "text"),
     ]
-    assert list(book["Ship"].values)[-1] == ("4", "Lark", 6, None, "x")
+    assert list(book["Ship"].values)[-1][:5] == ("4", "Lark", 6, None, "x")
 
 
 def test_awkward_names_and_values_are_kept_and_nothing_is_cut_silently(monkeypatch):

@@ -1,10 +1,11 @@
-"""The columns that came with the documents, in the user's sheet. They end the tables and the Status sheet."""
+"""The columns that came with the documents, in the user's sheet. They follow the tables' and Status's."""
 
 from collections.abc import Iterable
 
 from harness.documents.document import INPUT_MARK
 from harness.views.workbook.layout import MAX_COLUMNS
 from strategies.reading.wanted import loose
+from strategies.tables.schema import Schema
 from strategies.task import Example
 
 
@@ -21,5 +22,12 @@ class Carried:
         ]
         return [*names, f"{self._left_out} more in examples.jsonl{INPUT_MARK}"] if self._left_out else names
 
+    def header_in_tables(self, schema: Schema | None) -> list[str]:
+        return self.header(
+            [field.name for table in schema.tables for field in table.fields] if schema else None
+        )
+
     def values(self, example: Example) -> list[str]:
-        return [(example.carried or {}).get(name, "") for name in self._names]
+        """One for each name of the header."""
+        values = [(example.carried or {}).get(name, "") for name in self._names]
+        return [*values, ""] if self._left_out else values

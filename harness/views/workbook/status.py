@@ -1,12 +1,25 @@
-"""A document's line in the Status sheet."""
+"""The Status sheet: a line for each document."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from harness.corrections.state import state_of
 from harness.runs.records import Prediction
-from harness.views.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Styled
+from harness.spreadsheet_text import CHECKED, OWN_SHEETS, own_name
+from harness.views.workbook.baseline import SheetColumns
+from harness.views.workbook.carried import Carried
+from harness.views.workbook.marks import YES
+from harness.views.workbook.xlsx import Book, Sheet
+from harness.views.workbook.xlsx_cells import (
+    CONFIRMED_FILL,
+    CONFLICT_FILL,
+    DISPUTED_FILL,
+    DOUBTFUL_FILL,
+    OWN_HEADER_FILL,
+    Styled,
+)
 from strategies.evidence.risk import DOUBTFUL
 from strategies.tables.rows import WHOLE_DOCUMENT
 from strategies.tables.schema import Schema
@@ -37,21 +50,41 @@ _FILLS = {
     "unsure": DISPUTED_FILL,
     "disputed": DOUBTFUL_FILL,
     "doubtful": DOUBTFUL_FILL,
+    "checked": CONFIRMED_FILL,
+    "conflict": CONFLICT_FILL,
 }
 _Place = tuple[str, str, int | None, str]
 """Table, row name, row position and column."""
 
 
+class StatusSheet:
+    def __init__(
+        self, book: Book, notice: str, schema: Schema | None, carried: Carried, audited: Collection[str]
+    ) -> None:
+        """`audited` are the ids that were drawn for the audit."""
+        self._schema, self._carried, self._audited = schema, carried, audited
+        theirs = STATUS_COLUMNS | dict.fromkeys(carried.header(STATUS_COLUMNS), 20)
+        own = [own_name(name, theirs) for name in ((CHECKED, "audit") if audited else (CHECKED,))]
+        header: list[str | Styled] = [*theirs, *(Styled(name, OWN_HEADER_FILL, bold=True) for name in own)]
+        widths = [*theirs.values(), *(len(name) + 5 for name in own)]
+        self._sheet = Sheet(book, OWN_SHEETS[1], header, widths, notice)
+        self.columns = SheetColumns(self._sheet.names, [*theirs, *own], own[0])
+
+    def add(self, example: Example, prediction: Prediction) -> None:
+        line = [*status_line(example, prediction, self._schema), *self._carried.values(example)]
+        line.append(YES if prediction.checked else None)
+        self._sheet.append([*line, "drawn"] if str(example.id) in self._audited else line)
+
+    def add_skipped(self, name: str, reason: str) -> None:
+        self._sheet.append([name, "skipped", reason])
+
+
 def status_line(example: Example, prediction: Prediction, schema: Schema | None) -> list[Any]:
     cells = [finding for table in prediction.tables for finding in table.cells]
     disputed = [(name, finding.row, finding.at, finding.column) for name, finding in prediction.disputed]
-    state = {"empty": "not stated", "pending": "incomplete"}.get(prediction.status, prediction.status)
-    if disputed and prediction.status in ("ok", "empty"):
-        state = "disputed"
+    state = state_of(prediction)
     doubtful = sum((finding.risk or 0) >= DOUBTFUL for finding in cells)
     doubtful += sum(len(table.doubtful_names) for table in prediction.tables)
-    if doubtful and state == "ok":
-        state = "doubtful"
     return [
         str(prediction.id),
         Styled(state, _FILLS.get(state)),
@@ -74,6 +107,10 @@ def _detail(prediction: Prediction) -> str:
     findings = chain(*(table.cells for table in prediction.tables), (own for _, own in prediction.disputed))
     if changed := sum(any(BY_A_CHECK in flag for flag in finding.flags) for finding in findings):
         reasons.append(f"checks changed {changed} of the cells: see their flags in Review")
+    if prediction.conflicts:
+        reasons.append(
+            f"{len(prediction.conflicts)} of your corrections are not applied: see the top of Review"
+        )
     return "; ".join(reasons) or ("" if prediction.samples else "the text is empty")
 
 

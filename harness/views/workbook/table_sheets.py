@@ -1,183 +1,160 @@
 """One sheet and one CSV file per table, across all documents."""
 
 import csv
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
-from dataclasses import replace
-from datetime import date
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-from harness.number_formats import cell_number
 from harness.runs.records import Prediction
-from harness.spreadsheet_text import OTHER_CELLS, guarded
-from harness.views.workbook.layout import header_of, titled
-from harness.views.workbook.xlsx import DISPUTED_FILL, DOUBTFUL_FILL, Book, Sheet, Styled
-from metrics.table import name_key
-from strategies.evidence.risk import DOUBTFUL, not_clear
-from strategies.tables.findings import Finding, FoundTable
-from strategies.tables.links import labels, link_column
-from strategies.tables.rows import WHOLE_DOCUMENT
-from strategies.tables.schema import Column, Schema, TableSchema
-from strategies.tables.values import amount_and_unit
+from harness.spreadsheet_text import (
+    CHECKED,
+    CONFIRMED,
+    CORRECTED,
+    LINK,
+    OTHER_CELLS,
+    PAGE,
+    REF,
+    guarded,
+    own_name,
+)
+from harness.views.workbook.baseline import SheetColumns
+from harness.views.workbook.lines import Line, Lines, SheetPlan, Stray
+from harness.views.workbook.links import Target
+from harness.views.workbook.marks import YES, fills_of, is_vouched_for
+from harness.views.workbook.review import Places, Review
+from harness.views.workbook.typed_cells import TEXT_TYPES, held
+from harness.views.workbook.xlsx import Book, Sheet
+from harness.views.workbook.xlsx_cells import (
+    CONFIRMED_FILL,
+    CORRECTED_FILL,
+    DISPUTED_FILL,
+    DOUBTFUL_FILL,
+    OWN_HEADER_FILL,
+    TEXT_FORMAT,
+    Styled,
+    Value,
+)
 
-_EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
-
-
-def typed(text: str, column: Column) -> Styled:
-    """The value for a spreadsheet; the text itself if it does not fit the type or would be altered."""
-    canonical = column.canonical(text)
-    if canonical is None or column.type in ("text", "choice"):
-        return Styled(text)
-    if column.type == "boolean":
-        return Styled(canonical == "true")
-    if column.type == "date":
-        return Styled(date.fromisoformat(canonical) if canonical >= "1900-03" else text)
-    amount, unit = amount_and_unit(canonical)
-    if sum(map(str.isdigit, amount)) > _EXACT_DIGITS:
-        return Styled(text)
-    value, number_format = cell_number(amount, unit, column.type == "money")
-    return Styled(value, number_format=number_format)
-
-
-def _cell(finding: Finding, column: Column) -> Styled:
-    # What its document left ambiguous may look clear without the document.
-    is_unclear = not_clear(column) in finding.flags
-    cell = Styled(finding.value) if is_unclear else typed(finding.value, column)
-    return cell._replace(fill=DOUBTFUL_FILL) if (finding.risk or 0) >= DOUBTFUL else cell
+_WIDTHS = {CHECKED: 12, PAGE: 15, CORRECTED: 20, CONFIRMED: 20, LINK: 14, REF: 17}
+_IN_CSV = (CHECKED, CORRECTED, CONFIRMED)
 
 
-def _list_cell(members: list[Finding], column: Column) -> Styled:
-    """A member a line. It is as doubtful as its most doubtful one."""
-    if len(members) == 1:
-        return _cell(members[0], column)
-    is_doubtful = any((member.risk or 0) >= DOUBTFUL for member in members)
-    return Styled(
-        "\n".join(member.value for member in members), DOUBTFUL_FILL if is_doubtful else None, wrap=True
-    )
+class Outputs:
+    """What all table sheets of an export share."""
+
+    def __init__(self, book: Book, folder: Path, notice: str, has_pages: bool, has_marks: bool) -> None:
+        self.book, self.notice, self._folder = book, notice, folder
+        self.has_pages, self.has_marks = has_pages, has_marks
+        pages, marks = [PAGE] if has_pages else [], [CORRECTED, CONFIRMED] if has_marks else []
+        self.own_columns = [CHECKED, *marks, *pages, LINK, REF]
+
+    def csv_file(self, name: str, header: Sequence[str]) -> Callable[[Sequence[str]], None]:
+        """Returns what writes a line."""
+        path = self._folder / (f"{name}.incomplete.csv" if "incomplete" in self.notice else f"{name}.csv")
+        writer = csv.writer(self.book.enter_context(path.open("w", encoding="utf-8-sig", newline="")))
+
+        def write(texts: Sequence[str]) -> None:
+            writer.writerow(map(guarded, texts))
+
+        write(header)
+        return write
 
 
-def _with_link(table: TableSchema) -> TableSchema:
-    return replace(table, columns=(Column(table.link), *table.columns)) if table.link else table
+class _TableSheet:
+    def __init__(self, outputs: Outputs, plan: SheetPlan, carried: Sequence[str]) -> None:
+        self._outputs, self._plan = outputs, plan
+        name, header = outputs.book.names.take(plan.table.name), [*plan.header, *carried]
+        own = {column: own_name(column, header) for column in outputs.own_columns}
+        texts = [0, *(at for at, field in enumerate(plan.fields, 1) if field.type in TEXT_TYPES)]
+        self._sheet = Sheet(
+            outputs.book,
+            name,
+            [*header, *(Styled(text, OWN_HEADER_FILL, bold=True) for text in own.values())],
+            [*_widths(header), *(_WIDTHS[column] + len(text) - len(column) for column, text in own.items())],
+            outputs.notice,
+            formats=dict.fromkeys(texts, TEXT_FORMAT),
+        )
+        marks = [own[column] for column in _IN_CSV if outputs.has_marks]
+        self._write_csv = outputs.csv_file(name, [*header, *marks])
+        self.columns = SheetColumns(self._sheet.names, [*header, *own.values()], own[CHECKED], own[REF])
+        self._targets: dict[str, list[Target]] = {}
+
+    def add(self, line: Line, document: Styled, is_checked: bool, carried: Sequence[str], ref: str) -> None:
+        plan, fills = self._plan, fills_of(line)
+        cells: list[Styled | Value] = [document]
+        for field, shown, fill in zip(plan.fields, line.cells, fills, strict=True):
+            cell = held(shown, field, field is plan.table.key)
+            cells.append(Styled(cell.value, fill, cell.number_format, cell.wrap) if fill else cell)
+        ending = [line.label, *carried] if plan.label else carried
+        marks = self._marks(line, fills, is_checked) if self._outputs.has_marks else []
+        cells += [*ending, *(marks or [""])]
+        if self._outputs.has_pages:
+            cells.append(_pages(line))
+        doubts = fills.count(DOUBTFUL_FILL) + fills.count(DISPUTED_FILL)
+        is_in_review = any(fills) or any(line.cells[bool(plan.table.key) :])
+        link = (
+            Review.VALUES.link(ref, f"{doubts} to check" if doubts else "passages") if is_in_review else None
+        )
+        self._sheet.append([*cells, link, ref])
+        self._write_csv([str(document.value), *line.texts(), *ending, *marks])
+
+    def _marks(self, line: Line, fills: list[str | None], is_checked: bool) -> list[str]:
+        named = list(zip(self._plan.fields, fills, strict=True))
+        corrected, confirmed = (
+            "; ".join(field.name for field, fill in named if fill == wanted)
+            for wanted in (CORRECTED_FILL, CONFIRMED_FILL)
+        )
+        return [YES if is_checked or is_vouched_for(line, fills) else "", corrected, confirmed]
+
+    def targets(self) -> list[Target]:
+        """For each field, on the sheet that the last line went to."""
+        name = self._sheet.names[-1]
+        if name not in self._targets:
+            width = len(self.columns.header)
+            self._targets[name] = [Target(name, 2 + at, width) for at in range(len(self._plan.fields))]
+        return self._targets[name]
 
 
-def _row_name(name: str, key: Column) -> Styled:
-    """One that was read is in its written form."""
-    return typed(name, key) if key.canonical(name) == name else Styled(name)
+class TableSheets:
+    def __init__(self, outputs: Outputs, lines: Lines, carried: Sequence[str]) -> None:
+        """`carried` names the columns that came with the documents."""
+        self._outputs, self._lines = outputs, lines
+        self._sheets = {plan: _TableSheet(outputs, plan, carried) for plan in lines.plans}
+        self.columns = [sheet.columns for sheet in self._sheets.values()]
+        self._rest: tuple[Sheet, Callable[[Sequence[str]], None]] | None = None
 
-
-class _SheetAndCsv:
-    def __init__(
-        self, book: Book, folder: Path, files: ExitStack, name: str, header: Sequence[str], notice: str
-    ) -> None:
-        name = book.names.take(name)
-        widths = [20, *(min(40, max(28, len(text) + 4)) for text in header[1:])]
-        self._sheet = Sheet(book, name, header, widths, notice)
-        path = folder / (f"{name}.incomplete.csv" if "incomplete" in notice else f"{name}.csv")
-        self._csv = csv.writer(files.enter_context(path.open("w", encoding="utf-8-sig", newline="")))
-        self._csv.writerow(map(guarded, header))
-
-    def append(self, texts: Sequence[str], values: Sequence[Any]) -> None:
-        self._csv.writerow(map(guarded, texts))
-        self._sheet.append(values)
-
-
-class TableSheets(ExitStack):
-    def __init__(
-        self, book: Book, folder: Path, schema: Schema, notice: str, carried: Sequence[str] = ()
-    ) -> None:
-        """`carried` names the columns that came with the documents. They end each table."""
-        super().__init__()
-        self._open = partial(_SheetAndCsv, book, folder, self, notice=notice)
-        self._tables = {name_key(table.name): _with_link(table) for table in schema.tables}
-        self._parents = {table.parent for table in schema.tables}
-        self._outputs = {
-            table.name: self._open(table.name, ["id", *self._header(table), *carried])
-            for table in self._tables.values()
-        }
-        self._rest: _SheetAndCsv | None = None
-
-    def _header(self, table: TableSchema) -> list[str]:
-        """A parent's rows end with the labels by which its children name them."""
-        own = [link_column(table.name)] if table.name in self._parents else []
-        return [*(field.name for field in table.fields), *own]
-
-    def add(self, prediction: Prediction, carried: Sequence[str] = ()) -> None:
-        for title, found in titled(prediction):
-            disputed = [finding for name, finding in prediction.disputed if name == found.name]
-            self._add_table(str(prediction.id), title, found, disputed, carried)
-
-    def _add_table(
-        self, document: str, title: str, found: FoundTable, disputed: list[Finding], carried: Sequence[str]
-    ) -> None:
-        table = self._tables.get(name_key(title))
-        positions = _positions(table.columns if table else ())
-
-        def column_of(finding: Finding) -> int | None:
-            header = header_of(finding, found)
-            return positions.get(header, positions.get(header.casefold()))
-
-        across = found.kind == "record"
-        rows = [(WHOLE_DOCUMENT, found.cells)] if across else zip(found.rows, found.by_row(), strict=True)
-        blanks: defaultdict[int | None, set[int | None]] = defaultdict(set)
-        for finding in disputed:
-            blanks[0 if across else finding.at].add(column_of(finding))
-        own = labels(found.as_rows().rows, table.link) if table and table.name in self._parents else []
-        doubted = {name.at for name in found.doubtful_names}
-        for at, (row, findings) in enumerate(rows):
-            stacks: dict[int, list[Finding]] = {}
-            for finding in findings:
-                if (position := column_of(finding)) is None:
-                    self._add_to_rest([document, title, row, header_of(finding, found), finding.value])
-                else:
-                    stacks.setdefault(position, []).append(finding)
-            if table:
-                ending = [*own[at : at + 1], *carried]
-                self._add_row(table, document, row, stacks, blanks[at], ending, at in doubted)
-        for stray in found.unplaced:
-            self._add_to_rest([document, "", "", stray.column, stray.value])
-
-    def _add_row(
-        self,
-        table: TableSchema,
-        document: str,
-        row: str,
-        stacks: dict[int, list[Finding]],
-        disputed: set[int | None],
-        ending: list[str],
-        name_is_doubtful: bool,
-    ) -> None:
-        depths = (len(stack) for position, stack in stacks.items() if not table.columns[position].many)
-        for depth in range(max(depths, default=1)):
-            texts: list[str] = [document, row] if table.key else [document]
-            values: list[Any] = [document, _row_name(row, table.key)] if table.key else [document]
-            if table.key and name_is_doubtful:
-                values[1] = values[1]._replace(fill=DOUBTFUL_FILL)
-            for position, column in enumerate(table.columns):
-                stack = stacks.get(position, [])
-                shown = stack if column.many else stack[depth : depth + 1]
-                if column.many and depth:  # a list stands whole on the row's first line
-                    shown = []
-                texts.append("\n".join(finding.value for finding in shown))
-                if shown:
-                    cell = _list_cell(shown, column)
-                    lacks_one = column.many and position in disputed and not cell.fill
-                    values.append(cell._replace(fill=DOUBTFUL_FILL) if lacks_one else cell)
-                else:
-                    values.append(Styled(None, DISPUTED_FILL) if position in disputed else None)
-            self._outputs[table.name].append([*texts, *ending], [*values, *ending])
+    def add(self, prediction: Prediction, carried: Sequence[str], ref: Callable[[int], str]) -> Places:
+        """`ref` names the document's lines by their number. Returns where its findings went."""
+        places: Places = {}
+        document = Styled(str(prediction.id), None, TEXT_FORMAT)
+        for number, line in enumerate(self._lines.of(prediction)):
+            if isinstance(line, Stray):
+                self._add_to_rest([str(prediction.id), line.table, line.row, line.column, line.value])
+                continue
+            sheet, own_ref = self._sheets[line.plan], ref(number)
+            sheet.add(line, document, prediction.checked, carried, own_ref)
+            targets = sheet.targets()
+            for target, shown in zip(targets, line.cells, strict=True):
+                for finding in shown:
+                    places[id(finding)] = target, own_ref
+            for position, blank in line.blanks.items():
+                places.setdefault(id(blank), (targets[position], own_ref))
+        return places
 
     def _add_to_rest(self, line: list[str]) -> None:
-        """For what is past the limits on sheets and columns, or has no place in a nested schema."""
-        self._rest = self._rest or self._open(OTHER_CELLS, ["id", "table", "row", "column", "value"])
-        self._rest.append(line, line)
+        if self._rest is None:
+            outputs, header = self._outputs, ["id", "table", "row", "column", "value"]
+            name = outputs.book.names.take(OTHER_CELLS)
+            sheet = Sheet(outputs.book, name, header, _widths(header), outputs.notice)
+            self._rest = sheet, outputs.csv_file(name, header)
+        sheet, write_csv = self._rest
+        sheet.append(line)
+        write_csv(line)
 
 
-def _positions(columns: Iterable[Column]) -> dict[str, int]:
-    return {
-        name: position
-        for position, column in enumerate(columns)
-        for name in (column.name.casefold(), column.name)
-    }
+def _widths(header: Sequence[str]) -> list[int]:
+    return [20, *(min(40, max(22, len(text) + 4)) for text in header[1:])]
+
+
+def _pages(line: Line) -> int | str | None:
+    pages = sorted({finding.page for shown in line.cells for finding in shown if finding.page})
+    return pages[0] if len(pages) == 1 else ", ".join(map(str, pages))

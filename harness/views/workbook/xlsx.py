@@ -1,132 +1,182 @@
-"""A streamed workbook in which text stays text and nothing is cut silently."""
+"""A streamed workbook.
 
-import errno
-import re
-from collections.abc import Sequence
-from contextlib import suppress
-from datetime import date
+It writes the XML itself, since a library's cell objects cost more than the rest of a large run:
+`python -m benchmarks workbook` compares them.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from html import escape
 from pathlib import Path
-from typing import Any, NamedTuple, Self
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment, Font, PatternFill
-from openpyxl.utils import get_column_letter
-from openpyxl.writer.excel import ExcelWriter
-
 from harness.spreadsheet_text import Names as Names
+from harness.spreadsheet_text import column_letters
+from harness.views.workbook.xlsx_cells import DISPUTED_FILL as DISPUTED_FILL
+from harness.views.workbook.xlsx_cells import DOUBTFUL_FILL as DOUBTFUL_FILL
+from harness.views.workbook.xlsx_cells import HEADER_FILL, Styles, Value
+from harness.views.workbook.xlsx_cells import Styled as Styled
 
 MAX_ROWS = 1_048_576
-MAX_CHARACTERS = 32_767
-# XML cannot hold these, so the format spells them out; text that looks spelt out must be so too.
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-DOUBTFUL_FILL, DISPUTED_FILL = PatternFill("solid", fgColor="FFF2B3"), PatternFill("solid", fgColor="F8CBAD")
-_HEADER_FILL, _BOLD, _WRAPPED = (
-    PatternFill("solid", fgColor="DDE3EB"),
-    Font("Calibri", 11, bold=True),
-    Alignment("left", wrap_text=True, indent=1),
-)
+Cells = Sequence[Styled | Value]
+_PROLOGUE = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
+_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_TYPES = "application/vnd.openxmlformats-"
 
 
-class Styled(NamedTuple):
-    value: Any
-    fill: Any = None
-    number_format: str | None = None
-    wrap: bool = False
+class _Page:
+    """One sheet of the file. Its rows wait in a temporary file, since its start must count them."""
+
+    def __init__(self, book: "Book", name: str, width: int, columns: str, top: int, is_hidden: bool) -> None:
+        """`top` is the row of a header that stays in view and has filters, or 0."""
+        self.name, self.is_hidden, self.rows = name, is_hidden, 0
+        self._last, self._columns, self._top = column_letters(width), columns, top
+        self.body = book.enter_context(tempfile.TemporaryFile(buffering=1 << 16))  # noqa: SIM115
+
+    def start(self) -> str:
+        pane = f'<pane xSplit="1" ySplit="{self._top}" topLeftCell="B{self._top + 1}" '
+        pane += 'activePane="bottomRight" state="frozen"/>'
+        return (
+            f'{_PROLOGUE}<worksheet {_MAIN}><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr>'
+            f'<dimension ref="A1:{self._last}{self.rows}"/>'
+            f'<sheetViews><sheetView workbookViewId="0">{pane if self._top else ""}</sheetView></sheetViews>'
+            f'<sheetFormatPr defaultRowHeight="15"/><cols>{self._columns}</cols><sheetData>'
+        )
+
+    def end(self) -> str:
+        filters = f'<autoFilter ref="A{self._top}:{self._last}{self.rows}"/>' if self._top else ""
+        return f'</sheetData>{filters}<pageSetup orientation="landscape" fitToHeight="0"/></worksheet>'
+
+    def filtered(self, position: int) -> str:
+        """LibreOffice finds a filter's range by this name."""
+        if not self._top:
+            return ""
+        return (
+            f'<definedName name="_xlnm._FilterDatabase" localSheetId="{position}" hidden="1">'
+            f"'{escape(self.name)}'!$A${self._top}:${self._last}${self.rows}</definedName>"
+        )
 
 
-class Book:
-    """Sheets wait in temporary files, which a failed write must close and remove too."""
+class Book(ExitStack):
+    """Its temporary files have no names, so that nothing is left however the process ends."""
 
     def __init__(self, names: Names) -> None:
-        self.names, self.workbook = names, Workbook(write_only=True)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
-        for sheet in self.workbook.worksheets if error else ():
-            # Left to the garbage collector, openpyxl's generators would each print a traceback.
-            for close in (
-                sheet._rows and sheet._rows.close,
-                sheet._writer and sheet._writer.close,
-                sheet._writer and sheet._writer.cleanup,
-            ):
-                with suppress(Exception):
-                    close()
-        if type(error).__name__ == "SerialisationError":  # lxml's word for a failed write
-            raise OSError(errno.EIO, f"the workbook could not be written ({error})") from error
+        super().__init__()
+        self.names, self.styles = names, Styles()
+        self.pages: list[_Page] = []
 
     def save(self, path: Path) -> None:
-        with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-            ExcelWriter(self.workbook, archive).save()
+        sheets = {f"worksheets/sheet{number}.xml": page for number, page in enumerate(self.pages, 1)}
+        parts = dict.fromkeys(sheets, "worksheet") | {"styles.xml": "styles"}
+        small = {
+            "[Content_Types].xml": _content_types(parts | {"workbook.xml": "sheet.main"}),
+            "_rels/.rels": _relationships({"xl/workbook.xml": "officeDocument"}),
+            "xl/workbook.xml": self._index(),
+            "xl/_rels/workbook.xml.rels": _relationships(parts),
+            "xl/styles.xml": f"<styleSheet {_MAIN}>{self.styles.xml()}</styleSheet>",
+        }
+        with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, content in small.items():
+                with archive.open(name, "w") as member:
+                    member.write((_PROLOGUE + content).encode())
+            for name, page in sheets.items():
+                with archive.open(f"xl/{name}", "w", force_zip64=page.body.tell() > 2e9) as member:
+                    member.write(page.start().encode())
+                    page.body.seek(0)
+                    shutil.copyfileobj(page.body, member, 1 << 20)
+                    member.write(page.end().encode())
+
+    def _index(self) -> str:
+        sheets = "".join(
+            f'<sheet name="{escape(page.name)}" sheetId="{number}" '
+            f'state="{"hidden" if page.is_hidden else "visible"}" r:id="rId{number}"/>'
+            for number, page in enumerate(self.pages, 1)
+        )
+        filters = "".join(page.filtered(position) for position, page in enumerate(self.pages))
+        return (
+            f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><bookViews><workbookView/></bookViews>'
+            f"<sheets>{sheets}</sheets>{filters and f'<definedNames>{filters}</definedNames>'}</workbook>"
+        )
 
 
 class Sheet:
     """Goes on in a further sheet when it is full."""
 
     def __init__(
-        self, book: Book, name: str, header: Sequence[str], widths: Sequence[float], notice: str = ""
+        self,
+        book: Book,
+        name: str,
+        header: Sequence[str | Styled],
+        widths: Sequence[float],
+        notice: str = "",
+        is_list: bool = True,
+        is_hidden: bool = False,
+        formats: Mapping[int, str | None] = {},
     ) -> None:
-        self._book, self._name, self._header, self._widths, self._notice = book, name, header, widths, notice
+        """A list has filters. `formats` are those of the cells that a user may add, by column."""
+        self._book, self._name, self._notice, self._widths = book, name, notice, list(map(int, widths))
+        self._header = [
+            Styled(own, HEADER_FILL, bold=True) if isinstance(own, str) else own for own in header
+        ]
+        self._columns = "".join(
+            f'<col min="{at + 1}" max="{at + 1}" width="{width}" customWidth="1" '
+            f'style="{book.styles.number(Styled(None, number_format=formats.get(at)))}"/>'
+            for at, width in enumerate(widths)
+        )
+        self._top, self._is_hidden = 1 + bool(notice) if is_list else 0, is_hidden
+        self.names: list[str] = []
+        """Of the sheets that it has filled."""
         self._open(name)
 
     def _open(self, name: str) -> None:
-        self._sheet = sheet = self._book.workbook.create_sheet(name)
-        for number, width in enumerate(self._widths, 1):
-            sheet.column_dimensions[get_column_letter(number)].width = width
-        sheet.freeze_panes = "B3" if self._notice else "B2"
-        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
-        sheet.sheet_properties.pageSetUpPr.fitToPage = True
+        self._page = _Page(self._book, name, len(self._widths), self._columns, self._top, self._is_hidden)
+        self._book.pages.append(self._page)
+        self.names.append(name)
         if self._notice:
-            sheet.append([self._cell(Styled(self._notice, DISPUTED_FILL))])
-        header = [self._cell(Styled(text, _HEADER_FILL)) for text in self._header]
-        for cell in header:
-            cell.font = _BOLD
-        sheet.append(header)
-        self._top = self._rows = 1 + bool(self._notice)
+            self.append([Styled(self._notice, DISPUTED_FILL)])
+        self.append(self._header)
 
-    def append(self, values: Sequence[Any]) -> None:
-        if self._rows == MAX_ROWS:
+    def append(self, values: Cells) -> int:
+        """Returns the row's number, in the last of `names`."""
+        return self.append_rendered(self.rendered(values))
+
+    def rendered(self, values: Cells) -> bytes:
+        """A row without its number, so that it can wait for its place."""
+        lines = 1  # not every program fits a row to its wrapped text
+        for cell, width in zip(values, self._widths, strict=False):
+            if type(cell) is Styled and cell.wrap and isinstance(text := cell.value, str):
+                lines = max(lines, sum([len(line) // width + 1 for line in text.split("\n")]))
+        height = f' ht="{15 * min(lines, 12)}" customHeight="1"' if lines > 1 else ""
+        return f"{height}>{''.join(map(self._book.styles.cell, values))}</row>".encode()
+
+    def append_rendered(self, row: bytes) -> int:
+        if self._page.rows == MAX_ROWS:
             self._open(self._book.names.take(self._name))
-        self._rows += 1
-        # Not every program fits a row to its wrapped text.
-        wrapped = (
-            pair
-            for pair in zip(values, self._widths, strict=False)
-            if isinstance(pair[0], Styled) and pair[0].wrap
-        )
-        lines = [
-            sum(len(line) // int(width) + 1 for line in cell.value.split("\n")) for cell, width in wrapped
-        ]
-        if max(lines, default=1) > 1:
-            self._sheet.row_dimensions[self._rows].height = 15 * min(max(lines), 12)
-        self._sheet.append([None if value is None else self._cell(value) for value in values])
-        self._sheet.row_dimensions.pop(self._rows, None)
-        self._sheet.auto_filter.ref = f"A{self._top}:{get_column_letter(len(self._header))}{self._rows}"
-
-    def _cell(self, content: Any) -> Any:
-        value, fill, number_format, wrap = content if isinstance(content, Styled) else Styled(content)
-        cell = WriteOnlyCell(self._sheet, _fitted(value) or None if isinstance(value, str) else value)
-        if isinstance(value, str) and value:
-            cell.data_type = "s"  # or "=1+1" would be a formula, and "#N/A" an error
-            if value[0] in "=+-@":
-                cell.quotePrefix = True  # and it stays text when someone edits it
-        if number_format or isinstance(value, date):
-            cell.number_format = number_format or "yyyy-mm-dd"
-        if fill:
-            cell.fill = fill
-        if wrap:
-            cell.alignment = _WRAPPED
-        return cell
+        page = self._page
+        page.rows += 1
+        page.body.write(b'<row r="%d"%s' % (page.rows, row))
+        return page.rows
 
 
-def _fitted(text: str) -> str:
-    written = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-    if len(written) < MAX_CHARACTERS // 2 or len(written.encode("utf-16-le")) <= 2 * MAX_CHARACTERS:
-        return written
-    notice = f"[CUT from {len(text):,} characters; predictions.jsonl has all] "
-    return notice + written.encode("utf-16-le")[: 2 * (MAX_CHARACTERS - len(notice))].decode(
-        "utf-16-le", "ignore"
+def _content_types(parts: Mapping[str, str]) -> str:
+    listed = "".join(
+        f'<Override PartName="/xl/{name}" ContentType="{_TYPES}officedocument.spreadsheetml.{kind}+xml"/>'
+        for name, kind in parts.items()
     )
+    return (
+        f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
+        f'<Default Extension="rels" ContentType="{_TYPES}package.relationships+xml"/>'
+        f'<Default Extension="xml" ContentType="application/xml"/>{listed}</Types>'
+    )
+
+
+def _relationships(parts: Mapping[str, str]) -> str:
+    listed = "".join(
+        f'<Relationship Id="rId{number}" Type="{_RELATIONS}/{kind}" Target="{name}"/>'
+        for number, (name, kind) in enumerate(parts.items(), 1)
+    )
+    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{listed}</Relationships>'

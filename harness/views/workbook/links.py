@@ -1,0 +1,21 @@
+"""Links between Review and the tables.
+
+A link looks its row up by `row ref`, so it survives sorting. A stored hyperlink would keep pointing at one
+address, and Excel allows only 65,530 of those on a sheet.
+"""
+
+from harness.spreadsheet_text import column_letters
+from harness.views.workbook.xlsx_cells import Link
+
+
+class Target:
+    """A column of a sheet. The references follow it and the `row ref` column when they are moved."""
+
+    def __init__(self, sheet: str, column: int, ref_column: int) -> None:
+        refs = column_letters(ref_column)
+        self._lookup = f"'{sheet}'!${refs}:${refs},0),COLUMN('{sheet}'!${column_letters(column)}:"
+        self._lookup += f'${column_letters(column)}),1,1,"{sheet}")'
+
+    def link(self, ref: str, label: str) -> Link:
+        """It is blank once the row is gone."""
+        return Link(f'IFERROR(HYPERLINK("#"&ADDRESS(MATCH("{ref}",{self._lookup},"{label}"),"")', label)
