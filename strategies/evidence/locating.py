@@ -86,9 +86,12 @@ class Locator:
         return found
 
     def _at_a_glance(self, cell: Cell) -> Evidence | None:
-        """Most cells leave nothing to weigh: the text has the words once, or has "Paul had 9 assists"."""
+        """Most cells leave nothing to weigh: the text lacks the words, has them once, or has "9 assists"."""
         grounding, (row, header, value) = self._grounding, cell
-        places, index, labels = grounding.places(value), grounding.index, labels_of(header or row)
+        places = grounding.places(value)
+        if not places and not may_be_restated(value, grounding):
+            return Evidence()
+        index, labels = grounding.index, labels_of(header or row)
         if row in self.names and not row_name(row).numbers:
             words, starts, sentences = index.words, index.starts, grounding.passages.sentences
             for place in places[:_MOST_PLACES]:

@@ -30,7 +30,7 @@ class Occurrences(Struct, gc=False):
 def occurrences(value: str, column: Column | None, index: WordIndex, source: Source) -> Occurrences:
     """A column's own decimal mark and date order go before the document's."""
     if value.isdecimal() and _is_one_token(value, index, source):
-        return _of_words(value, index, source)  # most numbers, so it is quick
+        return _of_count(value, index, source) or _of_words(value, index, source)  # most numbers, so quick
     if not _DIGIT.search(value):
         return Occurrences(index.places(words(value)))
     if _ISO_DATE.fullmatch(value):
@@ -52,6 +52,13 @@ def _is_one_token(digits: str, index: WordIndex, source: Source) -> bool:
         return False
     text = source.folded
     return text.count(digits[1:]) == text.count(digits) == len(index.positions.get(digits, ()))
+
+
+def _of_count(digits: str, index: WordIndex, source: Source) -> Occurrences | None:
+    if digits == "0" or digits not in index.positions:
+        return None
+    starts, ends, signs = index.starts, index.ends, source.numbers.signs
+    return Occurrences([(at, at) for at in index.positions[digits] if "+" in signs(starts[at], ends[at])])
 
 
 def _of_words(value: str, index: WordIndex, source: Source) -> Occurrences:

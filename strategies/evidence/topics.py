@@ -13,6 +13,7 @@ from strategies.evidence.tokens import FILLERS, is_unspaced, stem, with_prefixes
 from strategies.evidence.word_index import Place
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_VOWELS = frozenset("aeiou")
 _NEAR = 3  # tokens, at which nearness counts half
 _COMMON = 0.8  # the weight of a word that the text has everywhere, against a rare one
 _DERIVED = 0.6  # and of a longer word that starts with it, as "terminate" does with "term"
@@ -30,14 +31,21 @@ def telling_words(text: str) -> list[str]:
 def labels_of(column: str) -> frozenset[str]:
     """The words by which a text may label a value as this column's, with short forms such as "qty"."""
     name = [word for word in telling_words(column)[:_MOST_WORDS] if not word.isdigit()]
-    forms = {first[0] + second[0] for first, second in pairwise(name)} | {"".join(word[0] for word in name)}
-    for word in name:
-        consonants = re.sub("[aeiou]", "", word[1:12])
-        forms.update(word[0] + "".join(rest) for size in (1, 2) for rest in combinations(consonants, size))
-    short = {form for form in forms if len(form) > 1 and form.isascii() and not set(form) & set("aeiou")}
-    endings = ("", "s", "e", "es", "ed", "ing")
-    inflected = {stem(word) + ending for word in name for ending in endings} - FILLERS
-    return frozenset(short.union(inflected, *map(with_prefixes, name)))
+    initials = "".join(word[0] for word in name)
+    short = filter(_is_short_form, (initials, *map("".join, pairwise(initials))))
+    return frozenset(short).union(*map(_labels_of_word, name))
+
+
+@lru_cache(maxsize=4096)
+def _labels_of_word(word: str) -> frozenset[str]:
+    consonants = re.sub("[aeiou]", "", word[1:12])
+    forms = (word[0] + "".join(rest) for size in (1, 2) for rest in combinations(consonants, size))
+    inflected = {stem(word) + ending for ending in ("", "s", "e", "es", "ed", "ing")} - FILLERS
+    return frozenset(filter(_is_short_form, forms)).union(inflected, with_prefixes(word))
+
+
+def _is_short_form(form: str) -> bool:
+    return len(form) > 1 and form.isascii() and _VOWELS.isdisjoint(form)
 
 
 @lru_cache(maxsize=1024)

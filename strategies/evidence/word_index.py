@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate
@@ -21,9 +20,12 @@ _HANGUL = re.compile("[\uac00-\ud7af]")
 class _Sequence:
     def __init__(self, words: tuple[str, ...]) -> None:
         self.words = words
-        positions = defaultdict(list)
+        positions: dict[str, list[int]] = {}  # quicker than a defaultdict, as most words come once
         for position, word in enumerate(words):
-            positions[word].append(position)
+            if word in positions:
+                positions[word].append(position)
+            else:
+                positions[word] = [position]
         self.positions: Mapping[str, list[int]] = positions
 
     def starts_of(self, wanted: tuple[str, ...]) -> list[int]:

@@ -15,6 +15,7 @@ _NO_QUANTITY = re.compile(
     r"|(?<![\d.])(?:(?:25[0-5]|2[0-4]\d|1\d\d)\.){3}\d{3}(?![\d,])",  # a network address
     re.MULTILINE | re.IGNORECASE,
 )
+_MARKED = re.compile(r"[.,'](?<=\d.)\d")  # it starts with the mark, since `re` scans for that fastest
 _ENGLISH = re.compile(r"\b(?:the|and|with)\b", re.IGNORECASE)
 _PAIR = re.compile(r"[1-9]\d*,(?!00$)(?:\d\d?|\d{4,})")
 _AMOUNT = re.compile(r"[€£$] ?\d+,\d\d\b|\d,\d\d ?(?:[€£$%]|[A-Z]{3}\b)")
@@ -35,7 +36,7 @@ def decimal_evidence(text: str) -> DecimalEvidence:
     hinted: set[DecimalMark] = set()
     has_grouping_point = False
     is_english = bool(_ENGLISH.search(text))
-    numerals = set(NUMERAL.findall(_NO_QUANTITY.sub(" ", text)))
+    numerals = set(NUMERAL.findall(_NO_QUANTITY.sub(" ", text)) if _MARKED.search(text) else ())
     # English seldom has a decimal comma, so there a single "5,12" that is no amount may well be a list.
     pairs = list(filter(_PAIR.fullmatch, numerals))
     lone_pair = pairs[0] if is_english and len(pairs) == 1 and not _AMOUNT.search(text) else None

@@ -12,6 +12,7 @@ from strategies.tables.notation.quantities import quantity
 from strategies.tables.notation.units import COMMON, PERCENT, WORLD, without_vaguer
 
 _SPACED = re.compile(r"(?<![\d.,'])(?=(\d{1,3}(?:(?:[ \n]|\r\n)\d{3}(?!\d)){1,6}(?:[.,]\d+)?))")
+_HAS_SPACED = re.compile(r"\d(?:[ \n]|\r\n)\d{3}")  # many times quicker to look for
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₠-₿฿]|[A-Z]{3}|kr\.?|Rs\.?|zł|%)"
 _DASH_BEFORE = re.compile(rf"(?P<dash>[-−])(?P<gap> ?)(?P<currency>{_CURRENCY} ?)?\Z")
 _JOINED = re.compile(r"[\d%)/+-]\Z|(?=[\x00-\u0dff])[^\W\d]\Z")  # scripts without spaces join nothing
@@ -145,6 +146,6 @@ class StatedNumbers:
             if not has_no_whole or text[start - 2 : start] == "..":  # dots also lead the eye to a price
                 yield found[0], start, end
         # "1 300" may be one number or two, so every run of its groups counts.
-        for found in _SPACED.finditer(text):
+        for found in _SPACED.finditer(text) if _HAS_SPACED.search(text) else ():
             for group in list(re.finditer(r"\S+", found[1]))[1:]:
                 yield " ".join(found[1][: group.end()].split()), found.start(), found.start() + group.end()
