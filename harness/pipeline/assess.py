@@ -17,7 +17,7 @@ def assess(case: Case, job: Job) -> Case:
     schema, candidates = job.experiment.task.schema, case.candidates
     for choice in case.choices:
         columns = schema.table(choice.found.name) if schema else None
-        assess_table(choice.found, choice.disputed, case.grounding, columns, case.pool_size)
+        assess_table(choice.found, choice.disputed, case.grounding, columns, case.pool_size, choice.selection)
         for name in choice.found.doubtful_names:
             name.support = _support_of_row(choice, name.at or 0, case.pool_size)
     tables = [choice.found for choice in case.choices if not choice.table.is_empty]

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from strategies.evidence.grounding import Grounding
+from strategies.evidence.headers import Headers
 from strategies.evidence.locating import Evidence, locator_for
 from strategies.evidence.row_names import row_name
 from strategies.evidence.tokens import stem
 from strategies.evidence.topics import telling_words
 from strategies.tables.ballot import DISCOUNT
+from strategies.tables.building import Selection
 from strategies.tables.findings import Finding, FoundTable
 from strategies.tables.order import own_lines
 from strategies.tables.rows import WHOLE_DOCUMENT
@@ -38,6 +40,7 @@ _DOUBTED = 0.6  # the share of its trust that a value keeps with such a flag
 _UNSUPPORTED = 0.69  # the most trust in what the text does not bear out
 _ELSEWHERE = 0.2  # the trust that is lost if no sample cites the passage
 _MANY_ELSEWHERE = 0.25
+_BY_ASSOCIATION = 0.1  # the trust that is lost if the text bears out none of the row's other values
 
 
 def not_clear(column: Column) -> str:
@@ -50,30 +53,55 @@ def assess_table(
     grounding: Grounding,
     schema: TableSchema | None,
     samples: int,
+    selection: Selection | None = None,
 ) -> None:
-    """Gives each finding its risk, flags and passage. Without a calibration, risk is only a ranking."""
+    """Gives each finding its risk, flags and passage. Without a calibration, risk is only a ranking.
+
+    `selection` is the table's, and tells how the samples differ on its columns.
+    """
     lines, surplus = _lines_in_text(table, grounding)
     assessor = _Assessor(grounding, schema, table)
-    for finding in table.cells:
-        assert finding.at is not None
+    located = [(finding, assessor.locate(finding, lines)) for finding in table.cells]
+    headers = None
+    if selection and not schema and table.kind == "matrix" and not selection.probabilities:
+        borne_out = [finding.column for finding, found in located if found.mention and not found.doubt]
+        headers = Headers(selection, borne_out, samples)
+    strays = _strays_by_row(located) if table.kind == "matrix" else {}
+    for finding, evidence in located:
         # Votes that had to be lined up count half: those samples wrote something else.
         as_written = finding.support if finding.as_written is None else finding.as_written
         trust = (finding.support + as_written) / 2
+        if headers:
+            trust = headers.weigh(finding, trust)
+        if finding.at in strays and not _is_stray(evidence):
+            trust *= 1 - _BY_ASSOCIATION * strays[finding.at]
         if finding.at in surplus:
             finding.flags += (TOO_OFTEN,)
             trust /= 2
-        assessor.assess(finding, trust, lines[finding.at])
+        assessor.assess(finding, evidence, trust * assessor.worth(evidence, finding))
     table.doubtful_names = [
         Finding(name, "", name, 0.0, at, risk=1 - _DOUBTED, flags=(assessor.doubts_of_names[name],))
         for at, name in enumerate(table.rows)
         if name in assessor.doubts_of_names
     ]
     for finding in disputed:
-        assessor.assess(finding, finding.support, None if finding.at is None else lines[finding.at])
+        evidence = assessor.locate(finding, lines)
+        assessor.assess(finding, evidence, finding.support)
         # The mistake would be to have left it out, and few votes are worth less than their share.
         votes = min(1.0, finding.support + sum(finding.rivals.values())) * samples
-        finding.risk = (votes - DISCOUNT) / (samples - DISCOUNT)
+        finding.risk = (votes - DISCOUNT) / (samples - DISCOUNT) * assessor.worth(evidence, finding)
         finding.flags = (LEFT_OUT if finding.at is None else LEFT_EMPTY, *finding.flags)
+
+
+def _is_stray(evidence: Evidence) -> bool:
+    return evidence.doubt in _FLAGS or not evidence.mention
+
+
+def _strays_by_row(located: Sequence[tuple[Finding, Evidence]]) -> dict[int | None, float]:
+    """For a value that the text bears out, the share of its row's other values that it does not."""
+    strays = Counter(finding.at for finding, evidence in located if _is_stray(evidence))
+    sizes = Counter(finding.at for finding, _ in located if finding.at in strays) if strays else strays
+    return {at: count / (sizes[at] - 1) for at, count in strays.items() if count < sizes[at]}
 
 
 def _lines_in_text(table: FoundTable, grounding: Grounding) -> tuple[list[int | None], set[int]]:
@@ -101,16 +129,17 @@ class _Assessor:
         }
         self._doubted_rows = {"", *self.doubts_of_names}
 
-    def assess(self, finding: Finding, trust: float, line: int | None) -> None:
-        column, key = self._columns.get(finding.column), self._key
+    def locate(self, finding: Finding, lines: Sequence[int | None]) -> Evidence:
+        column, line = self._columns.get(finding.column), None if finding.at is None else lines[finding.at]
         if finding.citation or not finding.within:
             evidence = self._locator.locate(finding.cell, column, line, finding.citation)
         else:
             evidence = self._locator.within(finding.cell, column, line, finding.within)
-        if finding.citation and not evidence.passage:
-            evidence = Evidence(passage=finding.citation)
+        return Evidence(passage=finding.citation) if finding.citation and not evidence.passage else evidence
+
+    def assess(self, finding: Finding, evidence: Evidence, trust: float) -> None:
+        column, key = self._columns.get(finding.column), self._key
         is_borne_out = evidence.mention and not evidence.doubt and finding.row not in self._doubted_rows
-        trust *= self._worth(evidence, finding)
         flags = [] if is_borne_out else self._against(evidence, finding)
         if finding.probability is not None:
             trust = finding.probability
@@ -136,7 +165,7 @@ class _Assessor:
         if flags:
             finding.flags += tuple(flags)
 
-    def _worth(self, evidence: Evidence, finding: Finding) -> float:
+    def worth(self, evidence: Evidence, finding: Finding) -> float:
         """The share of its trust that a value keeps."""
         worth = 1 - _ELSEWHERE * finding.cited_elsewhere
         if finding.row in self.doubts_of_names:
@@ -148,11 +177,11 @@ class _Assessor:
         if evidence.doubt in _FLAGS:
             worth *= _DOUBTED
         elif evidence.doubt:
-            worth *= 0.9 if finding.citation else 0.8
+            worth *= 0.9
         if evidence.is_inferred:
             worth *= 0.9
         if finding.column and self._rows_have_names and not evidence.with_row:
-            worth *= 0.85
+            worth *= 0.8
         return worth if evidence.with_column else worth * 0.95
 
     def _against(self, evidence: Evidence, finding: Finding) -> list[str]:
