@@ -39,8 +39,8 @@ TIMINGS = [
     ),
 ]
 ON_REQUEST = [
-    *(results.selectors, quality.sampling, quality.small_pools, quality.risk),
-    *(evidence.evidence, scorers.scorers, scorers.against_the_text),
+    *(results.selectors, quality.sampling, quality.small_pools),
+    *(evidence.evidence, evidence.risk, scorers.scorers, scorers.against_the_text),
     *(fine_tuned.fine_tuned, fine_tuned.seq2seq),
 ]
 """Scores, and what must first train a model."""

@@ -1,4 +1,4 @@
-"""Fewer samples, and the review sheet, on the real pools. Defaults were chosen on their even positions."""
+"""Fewer samples, on the real pools. Defaults were chosen on their even positions."""
 
 import random
 from collections import defaultdict
@@ -7,7 +7,6 @@ from statistics import fmean
 from benchmarks.pools import real
 from metrics.scorers import F1Scorer
 from strategies.evidence.grounding import Grounding
-from strategies.evidence.risk import assess_table
 from strategies.selectors.candidates import Candidates
 from strategies.selectors.choosing import choose
 from strategies.selectors.consensus import Consensus
@@ -58,26 +57,6 @@ def sampling():
                     f"  {type(selector).__name__:<17}",
                     *(f"{name} {score:.2f} " for name, score in scores.items()),
                 )
-
-
-def risk():
-    """The share of the wrong cells that is in the riskiest fifth of the review sheet."""
-    for name in ("rotowire", "rotowire_corrected"):
-        for selector in (MinimumBayesRisk(), Consensus()):
-            lines = []
-            for text, candidates, gold in real(name):
-                grounding = Grounding(text)
-                truth = {(table.key, cell) for table in gold for cell in table.cells}
-                for choice in choose(selector, candidates.pools(grounding)):
-                    assess_table(choice.found, choice.disputed, grounding, None, candidates.drawn)
-                    lines += [(f.risk, (choice.table.key, f.cell) not in truth) for f in choice.found.cells]
-                    # Disputed blanks take up room, and count as right.
-                    lines += [(finding.risk, False) for finding in choice.disputed]
-            lines.sort(key=lambda line: -line[0])
-            share = sum(wrong for _, wrong in lines[: len(lines) // 5]) / sum(wrong for _, wrong in lines)
-            print(
-                f"{name}, {type(selector).__name__}: the riskiest fifth holds {share:.0%} of the wrong cells"
-            )
 
 
 def cell_f1s(tables, gold):
