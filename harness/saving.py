@@ -14,12 +14,14 @@ from pathlib import Path, PurePosixPath
 from typing import Self
 
 import msgspec
+from filelock import FileLock
 
 from metrics.errors import InputError
 
 FORMAT = 1
 WRITTEN, KEPT = ".written.json", "kept"
 _PREFIX = ".table-harness-writing-"
+_IN_USE = "in use"
 
 
 class _Written(msgspec.Struct):
@@ -53,14 +55,18 @@ class Staging:
 
     def __enter__(self) -> Self:
         self._folder.mkdir(parents=True, exist_ok=True)
-        for abandoned in self._folder.glob(f"{_PREFIX}*") if self._listed else ():
-            shutil.rmtree(abandoned, ignore_errors=True)  # by a process that was killed
+        for other in self._folder.glob(f"{_PREFIX}*") if self._listed else ():
+            if _is_abandoned(other):
+                shutil.rmtree(other, ignore_errors=True)
         self._scratch = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=self._folder))
+        self._in_use = FileLock(self._scratch / _IN_USE, thread_local=False)
+        self._in_use.acquire()
         self.path = self._scratch / "new"
         self.path.mkdir()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._in_use.release()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def move_in(self, below: str = "", last: str = "", outdated: Collection[str] = ()) -> list[str]:
@@ -105,6 +111,21 @@ class Staging:
             with suppress(OSError):
                 (folder / name).parent.rmdir()  # only if it is empty now
         return notices
+
+
+def _is_abandoned(scratch: Path) -> bool:
+    """By a process that was killed, which frees its lock."""
+    try:
+        with FileLock(scratch / _IN_USE, blocking=False):
+            return True
+    except OSError:
+        return False
+
+
+def is_unchanged(folder: Path, name: str) -> bool:
+    """Whether a file is as we wrote it."""
+    digest = _digest(folder / name)
+    return digest is not None and digest == _read_list(folder).get(name)
 
 
 def remove_unchanged(folder: Path) -> None:

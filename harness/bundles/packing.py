@@ -72,6 +72,12 @@ class _Distinct:
 def pack(folder: Path, output: Path) -> Packed:
     runs = [run for run in find_runs(folder) if not is_left_over(run, folder)]
     require(runs, f"{folder} holds no run: there is no scores.json in or below it")
+    for run in runs:
+        require(
+            not run.summary.taught,
+            f"{run.folder} learnt from checked documents, which a bundle does not hold: "
+            "run it again with teach=false",
+        )
     with tempfile.TemporaryDirectory() as scratch:
         with _Packer(Path(scratch), folder, runs) as packer:
             packed = packer.write()

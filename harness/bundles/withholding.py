@@ -41,6 +41,8 @@ class Withholding:
             stop_reason=summary.stop_reason and "the bundled run stopped before it had all its samples",
             notes=[],
             skipped=[],
+            teaching=[],
+            schema=None,
         )
 
     def config(self, node: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -6,8 +6,7 @@ attribute's position and the column is empty. `at` is None for the row of a one-
 
 from msgspec import Struct
 
-Values = tuple[str, ...]
-"""All that a cell holds: none for a blank, several in a list."""
+from harness.runs.corrections import Values as Values
 
 
 class _Edit(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
@@ -15,7 +14,10 @@ class _Edit(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
 
 
 class SetCell(_Edit, frozen=True, tag="set"):
-    """Changes, blanks or fills a cell. The key's column (the table's `corner`) renames the row."""
+    """Changes, blanks or fills a cell. The key's column (the table's `corner`) renames the row.
+
+    In a child table's link column, the label of another parent moves the row there.
+    """
 
     table: str
     at: int | None
@@ -25,6 +27,8 @@ class SetCell(_Edit, frozen=True, tag="set"):
     """If given, the edit is refused unless the cell holds these."""
     row: str = ""
     """With `at=None`: the name of the row that was left out, as its disputed finding has it."""
+    offered: str = ""
+    """That finding's value, which tells rows without names apart."""
 
 
 class Confirm(_Edit, frozen=True, tag="confirm"):
@@ -35,6 +39,7 @@ class Confirm(_Edit, frozen=True, tag="confirm"):
     column: str
     old: Values | None = None
     row: str = ""
+    offered: str = ""
 
 
 class RenameRow(_Edit, frozen=True, tag="rename"):
@@ -76,6 +81,10 @@ class Settle(_Edit, frozen=True, tag="settle"):
     conflict: str
     keep: bool = False
     at: int | None = None
+    column: str = ""
+    """In place of one that is gone."""
+    parent: int | None = None
+    """For a child row that is added anew."""
 
 
 Edit = SetCell | Confirm | RenameRow | AddRow | RemoveRow | Check | Uncheck | Settle

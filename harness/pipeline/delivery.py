@@ -5,12 +5,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.experiment import Experiment
+from harness.pipeline.refresh import (
+    ledger_in,
+    refresh,
+    replacing,
+    take_up_edits,
+    write_corrected,
+    write_views,
+)
 from harness.runs.folder import (
+    BESIDE,
     CONFIG,
     CSV_FOLDER,
     EXAMPLES,
     PREDICTIONS,
-    REPORT,
     SAMPLES,
     SCHEMA,
     SCORES,
@@ -18,15 +26,11 @@ from harness.runs.folder import (
     WORKBOOK,
     Run,
 )
+from harness.runs.originals import ORIGINALS, write_originals
 from harness.saving import Staging, remove_unchanged, require_writable
-from harness.views.comparison.comparison import comparisons
-from harness.views.report.page import write_page
 from metrics.errors import InputError, require
 from metrics.reuse import Reuse
 from strategies.tables.schema_file import load_schema, save_schema
-
-BESIDE = "incomplete"
-"""The folder, within an earlier run's, for a run that would cost it its tables."""
 
 
 def check_destination(folder: Path, experiment: Experiment) -> None:
@@ -51,35 +55,37 @@ def deliver(
     staging: Staging, folder: Path, experiment: Experiment, reuse: Reuse, samples_digest: bytes
 ) -> tuple[Run, list[str]]:
     """Returns the run where it now is, and what the user must be told."""
-    run = Run(staging.path)
-    _write_views(run, experiment)
+    run, schema = Run(staging.path), experiment.task.schema
+    below = BESIDE if _loses_tables(run, folder) else ""
+    # Corrections come after all scoring, so they cannot count towards a score.
+    ledger = ledger_in(folder, schema)
+    _, mark = ledger.changed_since(0) if ledger else ([], 0)
+    if ledger:
+        write_corrected(run, ledger, staging.path)
+    if schema:
+        save_schema(schema, staging.path / SCHEMA)
+    write_views(run, schema, ledger, staging.path)
+    write_originals(experiment.dataset.originals, folder / below, staging.path)
     # Jobs of a sweep with the same samples hold one copy between them.
     if twin := reuse.get(("samples", samples_digest)):
         _link(twin, staging.path / SAMPLES)
-    below = BESIDE if _loses_tables(run, folder) else ""
-    outdated = {WORKBOOK, CSV_FOLDER, SCHEMA, SPARES}
+    outdated = {WORKBOOK, CSV_FOLDER, SCHEMA, SPARES, ORIGINALS}
     if not below and _holds_the_schema(folder, experiment):
         (staging.path / SCHEMA).unlink()  # the user's own wording and comments stay
         outdated.remove(SCHEMA)
-    notices = staging.move_in(below, SCORES, outdated)
+    notices = take_up_edits(folder)
+    with replacing(folder):
+        notices += staging.move_in(below, SCORES, outdated)
     if below:
         notices.append(
             f"This run lacks tables that {folder} has, so that stays as it was. It is in {folder / below}"
         )
     else:
         remove_unchanged(folder / BESIDE)
+    if (ledger := ledger or ledger_in(folder, schema)) and ledger.changed_since(mark)[0]:
+        notices += refresh(folder / below)  # someone corrected while the views were written
     reuse.put(("samples", samples_digest), folder / below / SAMPLES, 200)
     return Run(folder / below), notices
-
-
-def _write_views(run: Run, experiment: Experiment) -> None:
-    if schema := experiment.task.schema:
-        save_schema(schema, run.folder / SCHEMA)
-    write_page(comparisons([run]), run.folder / REPORT)
-    if experiment.export:
-        from harness.views.workbook.export import export_tables
-
-        export_tables(run, schema)
 
 
 def _link(source: Path, target: Path) -> None:
@@ -102,6 +108,6 @@ def _loses_tables(new: Run, folder: Path) -> bool:
         return False
     blank = {str(p.id) for p in new.predictions() if not p.tables and (p.status == "pending" or not answered)}
     try:
-        return any(earlier.tables and str(earlier.id) in blank for earlier in Run(folder).predictions())
+        return any(earlier.own.tables and str(earlier.id) in blank for earlier in Run(folder).predictions())
     except (InputError, OSError):
         return False

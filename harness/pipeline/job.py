@@ -4,7 +4,7 @@ import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.experiment import Experiment
 from harness.sampling.purchasing import Purchasing
@@ -16,6 +16,9 @@ from strategies.parts.part import OF_A_PART, Part
 from strategies.reader import Reader
 from strategies.task import Brief, Example
 
+if TYPE_CHECKING:
+    from harness.pipeline.teaching.teacher import Teacher
+
 
 @dataclass(frozen=True)
 class Job:
@@ -24,6 +27,7 @@ class Job:
     purchasing: Purchasing
     reuse: Reuse
     """Shared by a sweep's jobs. Results are keyed by the config, since an object may hide its settings."""
+    teaching: "Teacher | None" = None
 
     @cached_property
     def model(self) -> StoredModels:

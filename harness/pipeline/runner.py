@@ -20,6 +20,7 @@ from harness.pipeline.job import Job
 from harness.pipeline.link import LINK
 from harness.pipeline.merge import MERGE
 from harness.pipeline.read import READ
+from harness.pipeline.refresh import take_up_edits
 from harness.pipeline.resample import RESAMPLE
 from harness.pipeline.score import SCORE
 from harness.pipeline.select import SELECT
@@ -28,6 +29,7 @@ from harness.pipeline.split import SPLIT
 from harness.pipeline.stage import Stage
 from harness.pipeline.summary import Totals
 from harness.pipeline.survey import Survey, survey
+from harness.pipeline.teach import TEACH, with_teaching
 from harness.runs.folder import Run
 from harness.runs.writer import RunWriter
 from harness.sampling.budget import Budget
@@ -40,7 +42,7 @@ from metrics.reuse import Reuse
 from strategies.model import Sample
 from strategies.task import Example
 
-STAGES = (SPLIT, READ, SELECT, CITE, MERGE, CHECK, ASSESS, MARK_FAILURES, LINK, SCORE, RESAMPLE)
+STAGES = (SPLIT, READ, SELECT, CITE, MERGE, CHECK, ASSESS, MARK_FAILURES, LINK, TEACH, SCORE, RESAMPLE)
 """What follows `DRAW`. That goes first for all documents, so that no slow answer holds up a batch."""
 
 
@@ -65,7 +67,10 @@ def run_experiment(
     """The run, and what the user must be told about its folder. `estimate` sees first what it will buy."""
     check_destination(folder, experiment)
     experiment.check_scorers()
-    return run_cases(_drawn(experiment, sweep, reuse or Reuse(), None, show, estimate), folder, sweep, show)
+    notices = take_up_edits(folder)
+    source = _drawn(experiment, sweep, reuse or Reuse(), None, show, estimate, folder)
+    run, later = run_cases(source, folder, sweep, show)
+    return run, list(dict.fromkeys([*notices, *later]))
 
 
 def run_cases(
@@ -99,6 +104,7 @@ def _drawn(
     plan: Plan | None,
     show: bool,
     estimate: Callable[[Plan], None] | None = None,
+    folder: Path | None = None,
 ) -> Iterator[tuple[Job, Survey, Iterator[Case]]]:
     """Surveys the dataset and draws all samples. Both wait on disk, and come back as cases in order."""
     with (
@@ -124,4 +130,10 @@ def _drawn(
             draws[position] = case.samples, case.error or case.example.error
 
         draw_all(examples, covered.positions, job, keep, show)
-        yield job, covered, (Case(examples[at], *draws[at]) for at in covered.positions)
+
+        def drawn(position: int) -> Case:
+            return Case(examples[position], *draws[position])
+
+        if folder:
+            job = with_teaching(job, folder, covered, examples, drawn)
+        yield job, covered, map(drawn, covered.positions)

@@ -13,6 +13,7 @@ from harness.sampling.usage import dollars
 from metrics.similarity import Array
 from metrics.statistics import Estimate, ScoreSheet, bootstrap, table_means
 from strategies.parts.part import by_part
+from strategies.tables.schema_file import schema_as_data
 
 _NAMED = 10  # examples, in the notes
 
@@ -39,6 +40,8 @@ class Totals:
     """By scorer, the examples that it could not grade, or not yet."""
     parts: list[int] = field(default_factory=list)
     """Of each document that was split."""
+    taught: list[int] = field(default_factory=list)
+    """How many cells teaching changed, in each document where it did."""
 
     def add(self, case: Case) -> None:
         prediction = case.prediction
@@ -73,6 +76,8 @@ class Totals:
             if grading.problem:
                 self.counts["ungraded"] += 1
                 self.ungraded[grading.scorer, grading.problem] += 1
+        if prediction.taught:
+            self.taught.append(prediction.taught)
         self.statuses[prediction.status] += 1
         self.errors.update(prediction.errors)
         self.models.update([sample.model for sample in case.samples if sample.model])
@@ -89,6 +94,7 @@ class Totals:
         counted += tuple(name for name in ("pending_verdicts", "ungraded") if self.counts[name])
         judging = job.judging.purchasing if experiment.judge else None
         waiting = purchasing if pending else judging if self.counts["pending_verdicts"] else None
+        taught, schema = bool(job.teaching and job.teaching.is_applied), experiment.task.schema
         return Summary(
             format=FORMAT,
             examples=size,
@@ -102,7 +108,7 @@ class Totals:
             complete=waiting is None,
             stop_reason=(waiting.stop_reason or waiting.trouble) if waiting else None,
             uses_gold=experiment.uses_gold,
-            uses_labels=experiment.traits.uses_labels,
+            uses_labels=experiment.traits.uses_labels or taught,
             uses_utility=experiment.traits.utility is not None,
             public=experiment.dataset.public,
             agreement=sum(self.agreements) / len(self.agreements) if self.agreements else None,
@@ -126,6 +132,9 @@ class Totals:
             ceilings={name: sheet.means(unfit) for name, sheet in self.ceilings.items()},
             lower_is_better=experiment.panel.lower_is_better,
             layout=experiment.comparison,
+            schema=schema_as_data(schema) if schema else None,
+            taught=taught,
+            teaching=job.teaching.account(self.taught) if job.teaching else [],
         )
 
     def _draws(self, count: int, examples: int) -> Draws:

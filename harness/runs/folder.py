@@ -18,6 +18,8 @@ CONFIG, SCORES, REPORT, SCHEMA = "config.yaml", "scores.json", "report.html", "s
 WORKBOOK, CSV_FOLDER = "tables.xlsx", "tables"
 PREDICTIONS, EXAMPLES, SAMPLES = "predictions.jsonl", "examples.jsonl", "samples.jsonl"
 SPARES, CORRECTIONS = "spares.jsonl", "corrections.jsonl"
+BESIDE = "incomplete"
+"""The folder, within an earlier run's, for a run that would cost it its tables."""
 
 
 class Run:
@@ -80,6 +82,12 @@ def _decode(raw: bytes, shape: type[T], path: Path, line: int) -> T:
         return msgspec.json.decode(raw, type=shape)
     except ValueError as error:
         raise InputError(f"{path}, line {line}: {error}") from error
+
+
+def corrections_path(folder: Path) -> Path:
+    """A run that was put beside an earlier one shares its corrections."""
+    top = folder.absolute().parent
+    return (top if folder.absolute().name == BESIDE and (top / SCORES).is_file() else folder) / CORRECTIONS
 
 
 def find_runs(folder: Path) -> list[Run]:

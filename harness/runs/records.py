@@ -50,7 +50,7 @@ class Conflict(Struct, kw_only=True):
 
     id: str
     document: str
-    kind: Literal["set", "confirm", "rename", "add_row", "remove_row", "check"]
+    kind: Literal["set", "confirm", "rename", "move", "add_row", "remove_row", "check"]
     reason: str
     table: str = ""
     row: str = ""
@@ -58,6 +58,8 @@ class Conflict(Struct, kw_only=True):
     column: str = ""
     old: tuple[str, ...] = ()
     new: tuple[str, ...] = ()
+    cells: dict[str, tuple[str, ...]] = {}
+    """Of an added row, whose name is in `new`."""
     time: str = ""
     candidates: tuple[int, ...] = ()
     """Positions of the rows that it may be meant for, the likeliest first."""
@@ -105,6 +107,8 @@ class Prediction(Outcome, kw_only=True):
     removed: list[tuple[str, str]] = []
     """By table name, the method's rows that a user took out, each in a few words."""
     conflicts: list[Conflict] = []
+    taught: int = 0
+    """How many of the method's cells differ through what checked documents taught."""
     uncorrected: Uncorrected | None = None
 
     @property
@@ -170,6 +174,12 @@ class Summary(Struct, kw_only=True):
     scoring_usage: Meter | None = None
     """The rest of it."""
     layout: Layout = field(default_factory=Layout)
+    schema: dict[str, Any] | None = None
+    """The user's, as the run followed it."""
+    taught: bool = False
+    """Whether it applied what the folder's checked documents teach."""
+    teaching: list[str] = []
+    """What they taught and changed, or why nothing."""
 
     def __post_init__(self) -> None:
         if self.n is None:  # stored without it

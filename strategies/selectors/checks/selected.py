@@ -24,6 +24,7 @@ class Selected:
         self.lacking: list[tuple[str, Finding]] = []
         """By table name, a blank for each failure that has no cell to show it."""
         self._choices = {choice.found.name: choice for choice in choices}
+        self._tables = {choice.found.name: (choice.found, choice.disputed) for choice in choices}
         self._indexes: dict[str, tuple[_Index, _Index]] = {}
         self._changed: set[str] = set()
 
@@ -39,8 +40,8 @@ class Selected:
         return replace(choice, table=found.table)
 
     def found(self, table: str) -> FoundTable:
-        if choice := self._choices.get(table):
-            return choice.found
+        if table in self._tables:
+            return self._tables[table][0]
         return FoundTable(name=table, kind="matrix", corner="", rows=(), columns=(), cells=[])
 
     def rows(self, table: str) -> list[int | None]:
@@ -128,16 +129,21 @@ class Selected:
     def put(self, choice: Choice) -> None:
         """In place of the table of that name."""
         self._choices[choice.found.name] = choice
-        self._indexes.pop(choice.found.name, None)
+        self.add(choice.found, choice.disputed)
         self._changed.add(choice.found.name)
+
+    def add(self, found: FoundTable, disputed: list[Finding]) -> None:
+        """A table without a choice can be flagged, but not changed."""
+        self._tables[found.name] = found, disputed
+        self._indexes.pop(found.name, None)
 
     def _indexed(self, table: str) -> tuple[_Index, _Index]:
         if table not in self._indexes:
-            found, choice, key = self.found(table), self._choices.get(table), self.schema.named[table].key
+            found, key = self.found(table), self.schema.named[table].key
             names = [Finding(n, key.name, n, 1.0, at) for at, n in enumerate(found.rows) if n] if key else []
             self._indexes[table] = (
                 _by_cell([*names, *found.cells]),
-                _by_cell(choice.disputed if choice else []),
+                _by_cell(self._tables[table][1] if table in self._tables else []),
             )
         return self._indexes[table]
 

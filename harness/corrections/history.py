@@ -1,0 +1,155 @@
+"""What a document's actions come to: for each row, what a user last said of it."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from harness.corrections.shapes import NAME, PARENT
+from harness.runs.corrections import Action, Change, StoredRow, StoredTable
+
+_COLUMNS = {"rename": NAME, "move": PARENT}
+
+
+@dataclass(eq=False)
+class RowHistory:
+    handle: str
+    seen: dict[str, tuple[str, int | None]] = field(default_factory=dict)
+    """Its table and position in each answer under which it was shown, the latest last."""
+    added: Change | None = None
+    removed: Change | None = None
+    cells: dict[str, Change] = field(default_factory=dict)
+    """By column, the latest last."""
+    too_late: list[Change] = field(default_factory=list)
+    """Changes that were made in an older view, after it was removed."""
+    checked: tuple[StoredTable, StoredRow] | None = None
+    passed_over: bool = False
+    """Whether the document was checked without it."""
+
+    @property
+    def changes(self) -> list[Change]:
+        """Those that need the row to be found."""
+        if self.removed:
+            return [] if self.added else [self.removed]
+        return [self.added] if self.added else list(self.cells.values())
+
+
+@dataclass
+class History:
+    """Of one text of a document."""
+
+    rows: dict[str, RowHistory] = field(default_factory=dict)
+    left_out: list[Change] = field(default_factory=list)
+    check: Change | None = None
+    times: dict[str, str] = field(default_factory=dict)
+    """When each change was made, by its id."""
+    answers: dict[str, None] = field(default_factory=dict)
+    """Those under which it was worked on, the latest last."""
+
+    def take(self, action: Action, change: Change) -> None:
+        self.times[change.id] = action.time
+        if change.kind in ("check", "uncheck"):
+            self._check(change if change.kind == "check" else None)
+        elif change.kind == "leave_out":
+            self.left_out.append(change)
+        elif (row := self.row(change.handle)).removed and change.kind != "remove_row":
+            row.too_late.append(change)
+        elif change.kind == "add_row":
+            row.added = change
+        elif change.kind == "remove_row":
+            row.removed = change
+        else:
+            column = _COLUMNS.get(change.kind, change.column)
+            row.cells.pop(column, None)
+            row.cells[column] = change
+
+    def row(self, handle: str) -> RowHistory:
+        if handle not in self.rows:
+            self.rows[handle] = RowHistory(handle)
+        return self.rows[handle]
+
+    def _check(self, check: Change | None) -> None:
+        self.check = check
+        for row in self.rows.values():
+            row.checked, row.passed_over = None, bool(check)
+        for table in check.tables if check else ():
+            for stored in table.rows:
+                row = self.row(stored.handle)
+                row.checked, row.passed_over = (table, stored), False
+
+    def see(self, action: Action) -> None:
+        self.answers.pop(action.answer, None)
+        self.answers[action.answer] = None
+        for handle, place in action.rows.items():
+            row = self.row(handle)
+            row.seen.pop(action.answer, None)
+            row.seen[action.answer] = place
+
+    def drop(self, settled: set[str]) -> None:
+        """What such a change had replaced does not come back."""
+        if self.check and self.check.id in settled:
+            self._check(None)
+        for row in self.rows.values():
+            row.too_late = [change for change in row.too_late if change.id not in settled]
+            if any(change and change.id in settled for change in (row.added, row.removed)):
+                row.added, row.removed, row.cells = None, None, {}
+            row.cells = {column: own for column, own in row.cells.items() if own.id not in settled}
+
+
+def standing(actions: Sequence[Action]) -> list[Action]:
+    """Those that were not undone, undos among them."""
+    undone, kept = set(), []
+    for action in reversed(actions):
+        if action.id not in undone:
+            undone.add(action.undoes)
+            kept.append(action)
+    return kept[::-1]
+
+
+def histories(actions: Sequence[Action]) -> dict[str, History]:
+    """By the hash of each text that the document has had, the one worked on last coming last."""
+    by_text: dict[str, History] = {}
+    for action, changes in _in_force(actions):
+        if settled := {change.settles for change in changes if change.kind == "settle"}:
+            for history in by_text.values():
+                history.drop(settled)
+        history = by_text[action.text] = by_text.pop(action.text, History())
+        history.see(action)
+        for change in changes:
+            if change.kind != "settle":
+                history.take(action, change)
+    return by_text
+
+
+def _in_force(actions: Sequence[Action]) -> Iterator[tuple[Action, list[Change]]]:
+    """A check falls with any earlier action that is undone, since it vouched for that one's values."""
+    kept, positions = standing(actions), {action.id: at for at, action in enumerate(actions)}
+    voided = [
+        range(positions[action.undoes], positions[action.id])
+        for action in kept
+        if action.undoes in positions and actions[positions[action.undoes]].changes
+    ]
+    for action in kept:
+        changes = [
+            change
+            for change in action.changes
+            if change.kind != "check" or not any(positions[action.id] in stretch for stretch in voided)
+        ]
+        if changes:
+            yield action, changes
+
+
+def copied(actions: Sequence[Action], text: str, document: str) -> Iterator[Action]:
+    """The actions on one text, for another document. Changes get new ids, so that each is settled apart."""
+    prefix = secrets.token_hex(2)
+    for action in (own for own in actions if own.text in (text, "") or any(c.settles for c in own.changes)):
+        changes = [
+            replace(change, id=prefix + change.id, settles=change.settles and prefix + change.settles)
+            for change in action.changes
+            if action.text == text or change.settles
+        ]
+        undoes = action.undoes and prefix + action.undoes
+        yield replace(
+            action, id=prefix + action.id, document=document, changes=changes, undoes=undoes, tables=None
+        )

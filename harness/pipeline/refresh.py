@@ -1,0 +1,85 @@
+"""A run's files with its folder's corrections. A folder without any loads none of their code."""
+
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from filelock import FileLock
+
+from harness.runs.folder import (
+    CSV_FOLDER,
+    PREDICTIONS,
+    REPORT,
+    SCHEMA,
+    Run,
+    corrections_path,
+)
+from harness.saving import Staging
+from harness.views.comparison.comparison import comparisons
+from harness.views.report.page import write_page
+from strategies.tables.schema import Schema
+
+if TYPE_CHECKING:
+    from harness.corrections.ledger import Ledger
+
+_LOCK = ".replacing.lock"
+
+
+def refresh(folder: Path) -> list[str]:
+    """Writes predictions.jsonl and the views anew, without a model. Returns what the user must be told."""
+    notices = take_up_edits(folder)
+    if not corrections_path(folder).exists():
+        return notices
+    from harness.corrections.ledger import Ledger
+
+    with replacing(folder):
+        run = Run(folder)
+        ledger = Ledger.of(run)
+        with Staging(folder) as staging:
+            write_corrected(run, ledger, staging.path)
+            notices += staging.move_in()
+        with Staging(folder) as staging:
+            write_views(run, ledger.schema, ledger, staging.path)
+            (staging.path / SCHEMA).unlink(missing_ok=True)  # a suggestion, which the user may be editing
+            notices += staging.move_in(outdated={CSV_FOLDER})
+    return notices
+
+
+def take_up_edits(folder: Path) -> list[str]:
+    """Before a workbook is replaced, and before anything is bought: a damaged file is refused here."""
+    ledger_in(folder, None)
+    notices: list[str] = []
+    return notices
+
+
+def ledger_in(folder: Path, schema: Schema | None) -> "Ledger | None":
+    if not corrections_path(folder).exists():
+        return None
+    from harness.corrections.ledger import Ledger
+
+    return Ledger(folder, schema)
+
+
+def replacing(folder: Path) -> AbstractContextManager[object]:
+    """So that a refresh puts no earlier run's tables among a later one's files."""
+    path = corrections_path(folder)
+    return FileLock(path.with_name(_LOCK)) if path.exists() else nullcontext()
+
+
+def write_corrected(run: Run, ledger: "Ledger", aside: Path) -> None:
+    """`aside` may be the run's own folder."""
+    from harness.corrections.ledger import corrected
+
+    draft = aside / f"{PREDICTIONS}.draft"
+    with draft.open("wb") as file:
+        file.writelines(msgspec.json.encode(prediction) + b"\n" for _, prediction in corrected(run, ledger))
+    draft.replace(aside / PREDICTIONS)
+
+
+def write_views(run: Run, schema: Schema | None, ledger: "Ledger | None", aside: Path) -> None:
+    write_page(comparisons([run]), aside / REPORT)
+    if run.summary.settings.get("export"):
+        from harness.views.workbook.export import export_tables
+
+        export_tables(run, schema, aside, ledger)  # type: ignore[arg-type,unused-ignore]
