@@ -199,7 +199,7 @@ def _compared(top: Path, runs: list[Run]) -> list[Path]:
 
 
 def _cases(run: Run) -> Iterator[tuple[Example, Outcome, list[Sample], list[Sample]]]:
-    examples, outcomes = run.examples(), run.records(PREDICTIONS, Outcome)
+    examples, outcomes = run.examples(), run.outcomes()
     samples, spares = _pools(run, SAMPLES), _pools(run, SPARES)
     try:
         yield from zip(examples, outcomes, samples, spares, strict=True)
@@ -214,7 +214,7 @@ def _pools(run: Run, name: str) -> Iterator[list[Sample]]:
         lines if name == SAMPLES or (run.folder / name).is_file() else (), lambda line: line[0].id
     )
     group = next(groups, None)
-    for outcome in run.records(PREDICTIONS, Outcome):
+    for outcome in run.outcomes():
         if group is None or group[0] != outcome.id:
             yield []
             continue

@@ -1,6 +1,7 @@
 """Log to W&B: online when the user is logged in, else offline, and never with a prompt."""
 
 import os
+import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,10 +11,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+import msgspec
+
 from harness.console import note
 from harness.loggers import Log, Logger
 from harness.overrides import GROUPS
-from harness.runs.folder import CONFIG, PREDICTIONS, REPORT, SCORES, Run
+from harness.runs.folder import CONFIG, PREDICTIONS, REPORT, SCORES, Run, corrections_path
 from harness.runs.records import Summary
 from harness.runs.settings import Settings, lookup, show
 from harness.sweeps import Sweep
@@ -70,12 +73,8 @@ class WeightsAndBiases(Logger):
             target.log(_figures(summary) | tables)
             if shares:
                 target.summary["signature"] = summary.signature
-                _attach(
-                    wandb,
-                    target,
-                    "run",
-                    [run.folder / name for name in (CONFIG, SCORES, PREDICTIONS, REPORT)],
-                )
+                with tempfile.TemporaryDirectory() as scratch:
+                    _attach(wandb, target, "run", _own_files(run, Path(scratch)))
 
         naming = _naming(_shown(summary.in_effect, shares), summary.models if shares else ())
         options = {
@@ -87,9 +86,8 @@ class WeightsAndBiases(Logger):
         self._log(run.folder, shares, write, job_type="run", **options)
 
     def log_sweep(self, comparisons: Sequence["Comparison"], sweep: Sweep) -> None:
-        shares = all(
-            self._shares(row.run.summary.public) for comparison in comparisons for row in comparison.rows
-        )
+        runs = [row.run for comparison in comparisons for row in comparison.rows]
+        shares = all(self._shares(run.summary.public) for run in runs)
 
         def write(wandb: Any, target: Any) -> None:
             for number, comparison in enumerate(comparisons, 1):
@@ -103,7 +101,7 @@ class WeightsAndBiases(Logger):
                     target,
                     "comparison",
                     [
-                        sweep.folder / REPORT,
+                        *([] if any(map(_is_corrected, runs)) else [sweep.folder / REPORT]),
                         *sweep.folder.glob("comparison.*"),
                         *sweep.folder.glob("figure_*.pdf"),
                     ],
@@ -284,13 +282,27 @@ def _example_table(wandb: Any, run: Run) -> Any:
             str(example.id),
             example.text,
             "\n\n".join(map(str, example.gold or ())),
-            "\n\n".join(str(found.table) for found in prediction.tables),
-            prediction.status,
+            "\n\n".join(str(found.table) for found in prediction.own.tables),
+            prediction.own.status,
             *map(prediction.scores.get, keys),
         ]
         for example, prediction in islice(zip(run.examples(), run.predictions(), strict=True), MAX_EXAMPLES)
     ]
     return wandb.Table(columns=["id", "text", "gold", "prediction", "status", *keys], data=rows)
+
+
+def _is_corrected(run: Run) -> bool:
+    return corrections_path(run.folder).exists()
+
+
+def _own_files(run: Run, scratch: Path) -> list[Path]:
+    """What a user typed stays here, and so does the report that shows it."""
+    files = [run.folder / name for name in (CONFIG, SCORES)]
+    if not _is_corrected(run):
+        return [*files, run.folder / PREDICTIONS, run.folder / REPORT]
+    with (scratch / PREDICTIONS).open("wb") as file:
+        file.writelines(msgspec.json.encode(prediction.own) + b"\n" for prediction in run.predictions())
+    return [*files, scratch / PREDICTIONS]
 
 
 def _attach(wandb: Any, target: Any, kind: str, paths: Sequence[Path]) -> None:

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.experiment import Experiment
 from harness.pipeline.refresh import (
@@ -31,6 +32,9 @@ from harness.saving import Staging, remove_unchanged, require_writable
 from metrics.errors import InputError, require
 from metrics.reuse import Reuse
 from strategies.tables.schema_file import load_schema, save_schema
+
+if TYPE_CHECKING:
+    from harness.corrections.ledger import Ledger
 
 
 def check_destination(folder: Path, experiment: Experiment) -> None:
@@ -84,8 +88,25 @@ def deliver(
         remove_unchanged(folder / BESIDE)
     if (ledger := ledger or ledger_in(folder, schema)) and ledger.changed_since(mark)[0]:
         notices += refresh(folder / below)  # someone corrected while the views were written
+    if ledger:
+        notices += _absent(Run(folder / below), ledger)
     reuse.put(("samples", samples_digest), folder / below / SAMPLES, 200)
     return Run(folder / below), notices
+
+
+def _absent(run: Run, ledger: "Ledger") -> list[str]:
+    """No table shows the corrections of documents that the run lacks."""
+    ids = {str(outcome.id) for outcome in run.outcomes()}
+    absent = list(dict.fromkeys(conflict.document for conflict in ledger.orphans(ids)))
+    if not absent:
+        return []
+    named = f"{len(absent):,} ({', '.join(absent[:3])}{', ...' if absent[3:] else ''})"
+    if run.summary.examples < run.summary.dataset_size:
+        return [f"Corrected documents that this run does not cover: {named}. Their corrections are kept."]
+    return [
+        f"Corrected documents that are gone or renamed: {named}. "
+        f"Their corrections are conflicts, which `python -m harness review {run.folder}` settles."
+    ]
 
 
 def _link(source: Path, target: Path) -> None:

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from harness.runs.records import FORMAT, Prediction, Summary
+from harness.runs.records import FORMAT, Outcome, Prediction, Status, Summary
 from metrics.errors import InputError, require
 from metrics.table import Table
+from strategies.tables.findings import Finding
 from strategies.task import Example
 
 T = TypeVar("T")
@@ -20,6 +21,14 @@ PREDICTIONS, EXAMPLES, SAMPLES = "predictions.jsonl", "examples.jsonl", "samples
 SPARES, CORRECTIONS = "spares.jsonl", "corrections.jsonl"
 BESIDE = "incomplete"
 """The folder, within an earlier run's, for a run that would cost it its tables."""
+
+
+class _Own(msgspec.Struct):
+    status: Status
+
+
+class _Outcome(Outcome, kw_only=True):
+    uncorrected: _Own | msgspec.UnsetType | None = msgspec.UNSET
 
 
 class Run:
@@ -42,10 +51,23 @@ class Run:
 
     @cached_property
     def tables(self) -> dict[int | str, list[Table]]:
-        """Each example's predicted tables, by id."""
+        """Each example's tables, by id, with any corrections."""
         return {
             prediction.id: [found.table for found in prediction.tables] for prediction in self.predictions()
         }
+
+    @cached_property
+    def corrections(self) -> dict[int | str, list[tuple[str, Finding]]]:
+        """By id, the cells of `tables` that a user corrected or confirmed, each after its table's name."""
+        return {prediction.id: marked for prediction in self.predictions() if (marked := prediction.marked)}
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """The method's own, whatever a user has done since."""
+        for outcome in self.records(PREDICTIONS, _Outcome):
+            if isinstance(outcome.uncorrected, _Own):
+                outcome.status = outcome.uncorrected.status
+            outcome.uncorrected = msgspec.UNSET  # so that it is written as any outcome is
+            yield outcome
 
     def predictions(self) -> Iterator[Prediction]:
         return self.records(PREDICTIONS, Prediction)
@@ -72,6 +94,11 @@ class Run:
         shown = "".join(
             f"<h4>{escape(str(prediction.id))}: {prediction.status}</h4>"
             + "".join(found.table._repr_html_() for found in prediction.tables)
+            + "".join(
+                f"<p>Corrected: {escape(': '.join(filter(None, (table, cell.row, cell.column))))}</p>"
+                for table, cell in prediction.marked
+                if cell.origin == "corrected"
+            )
             for prediction in islice(self.predictions(), 5)
         )
         return f"<p>{escape(repr(self))}</p>{shown}"

@@ -112,6 +112,14 @@ class Prediction(Outcome, kw_only=True):
     uncorrected: Uncorrected | None = None
 
     @property
+    def marked(self) -> list[tuple[str, Finding]]:
+        """By table name, each value, blank and row name that a user corrected or confirmed."""
+        if self.uncorrected is None:
+            return []
+        cells = [(table.name, cell) for table in self.tables for cell in table.cells if cell.origin]
+        return [*cells, *self.blanks, *self.names]
+
+    @property
     def own(self) -> "Prediction":
         """As the method gave it, before any correction."""
         if (own := self.uncorrected) is None:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import yaml
 
+from harness.corrections.ledger import corrected, schema_of
 from harness.datasets.base import lot
 from harness.experiment import Experiment
-from harness.runs.folder import CONFIG, SCHEMA, Run
+from harness.runs.folder import CONFIG, Run, corrections_path
 from harness.training.settings import Training
 from metrics.errors import require
 from metrics.table import Table
 from strategies.selectors.calibration.calibration import fingerprint
-from strategies.tables.schema_file import load_schema
 from strategies.task import Example, Task
 
 _VALID, _TEST = "valid", "test"
@@ -69,13 +69,13 @@ def from_dataset(experiment: Experiment, settings: Training) -> Material:
 
 
 def from_run(folder: Path, settings: Training, limit: int | None) -> Material:
+    """With the folder's corrections, which keep it from counting as public."""
     run = Run(folder)
     require(run.summary.complete, f"{folder} is incomplete: finish it first")
     config = yaml.safe_load((folder / CONFIG).read_text("utf-8"))
-    schema = load_schema(folder / SCHEMA) if config["generator"].get("schema") else None
-    task = Task(config["dataset"].get("kind", "matrix"), schema=schema)
+    task = Task(config["dataset"].get("kind", "matrix"), schema=schema_of(run))
     labelled, truth, counts = [], {}, {"failed": 0, "unsure": 0}
-    for example, prediction in islice(zip(run.examples(), run.predictions(), strict=True), limit):
+    for example, prediction in islice(corrected(run), limit):
         if prediction.status in ("failed", "pending") or not example.text:
             counts["failed"] += 1
             continue
@@ -84,7 +84,8 @@ def from_run(folder: Path, settings: Training, limit: int | None) -> Material:
         if example.gold is not None:
             truth[example.id] = example.gold
     train, valid = _hold_back(labelled, settings.validation)
-    return Material(f"run {folder.resolve().name}", task, run.summary.public, train, valid, counts, truth)
+    public = run.summary.public and not corrections_path(folder).exists()
+    return Material(f"run {folder.resolve().name}", task, public, train, valid, counts, truth)
 
 
 def with_fair_validation(material: Material, seen: Collection[str], fits: Callable[[str], bool]) -> Material:

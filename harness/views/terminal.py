@@ -1,6 +1,8 @@
 """What a run prints."""
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections import Counter
+from collections.abc import Mapping
 from itertools import islice
 
 from rich import box
@@ -8,10 +10,10 @@ from rich.console import Console
 from rich.table import Table as RichTable
 
 from harness.console import plain
-from harness.runs.folder import REPORT, WORKBOOK, Run
+from harness.corrections.state import cells_to_check, state_of
+from harness.runs.folder import REPORT, WORKBOOK, Run, corrections_path
 from harness.runs.records import Summary
 from metrics.statistics import headline
-from strategies.evidence.risk import DOUBTFUL
 
 _MARKS = {
     "uses gold": "USES GOLD: this run saw the answers of the examples it is scored on.",
@@ -19,6 +21,7 @@ _MARKS = {
     "incomplete": "INCOMPLETE: samples are still to buy, and these results will change.",
 }
 _PREVIEW_CELLS = 60
+_COUNTED = ("cells corrected", "cells confirmed", "rows removed", "documents checked", "conflicts to settle")
 
 
 def print_summary(run: Run, out: Console) -> None:
@@ -40,12 +43,13 @@ def print_summary(run: Run, out: Console) -> None:
         "New": f"{usage.new}, {usage.retries:,} retries" if usage.retries else usage.new,
         "Reused": usage.reused,
         "Skipped": skipped and f"{len(skipped):,} files of other kinds: {_some(skipped)}",
+        "By hand": _corrections(run),
         "Signature": summary.signature,
         "Workbook": summary.settings.get("export") and run.folder / WORKBOOK,
         "Report": run.folder / REPORT,
         "Run": run.folder,
     }
-    _print_lines(summary.notes, lines, out)
+    _print_lines(summary, lines, out)
 
 
 def print_extraction(run: Run, out: Console) -> None:
@@ -64,20 +68,23 @@ def print_extraction(run: Run, out: Console) -> None:
         "Reused": summary.usage.reused,
         "Report": run.folder / REPORT,
         "Workbook": summary.settings.get("export") and run.folder / WORKBOOK,
+        "By hand": _corrections(run),
         "Check": _to_check(run),
+        "Review": f"python -m harness review {shlex.quote(str(run.folder))}",
     }
-    _print_lines(summary.notes, lines, out)
+    _print_lines(summary, lines, out)
 
 
 def _to_check(run: Run) -> str:
     """As the workbook colours them."""
     cells = doubtful = disputed = documents = 0
     for prediction in run.predictions():
-        risks = [finding.risk or 0 for table in prediction.tables for finding in table.cells]
-        cells += len(risks) + len(prediction.disputed)
-        doubtful += sum(risk >= DOUBTFUL for risk in risks)
-        disputed += len(prediction.disputed)
-        documents += prediction.status in ("unsure", "failed", "pending")
+        kinds = [cell.kind for cell in cells_to_check(prediction)]
+        cells += sum(len(table.cells) + len(table.doubtful_names) for table in prediction.tables)
+        cells += len(prediction.disputed)
+        disputed += kinds.count("blank")
+        doubtful += len(kinds) - kinds.count("blank")
+        documents += state_of(prediction) in ("unsure", "failed", "incomplete", "conflict")
     said = f"{doubtful + disputed:,} of {cells:,} cells need checking"
     if doubtful or disputed:
         said += f" ({doubtful:,} doubtful, {disputed:,} disputed blanks): see the sheet Review"
@@ -86,8 +93,26 @@ def _to_check(run: Run) -> str:
     return f"{said}."
 
 
-def _print_lines(notes: Sequence[str], lines: Mapping[str, object], out: Console) -> None:
-    for title, value in [*(("Note", note) for note in notes), *lines.items()]:
+def _corrections(run: Run) -> str:
+    if not corrections_path(run.folder).exists():
+        return ""
+    counts = Counter[str]()
+    for prediction in run.predictions():
+        cells = {(name, cell.at, cell.column): cell.origin for name, cell in prediction.marked}
+        counts.update(f"cells {origin}" for origin in cells.values())
+        counts["rows removed"] += len(prediction.removed)
+        counts["documents checked"] += prediction.checked
+        counts["conflicts to settle"] += len(prediction.conflicts)
+    said = "; ".join(f"{what}: {counts[what]:,}" for what in _COUNTED if counts[what])
+    return f"{said}. Scores are of the method's own answer" if said and run.scores else said
+
+
+def _remarks(summary: Summary) -> list[tuple[str, object]]:
+    return [*(("Note", note) for note in summary.notes), *(("Teaching", line) for line in summary.teaching)]
+
+
+def _print_lines(summary: Summary, lines: Mapping[str, object], out: Console) -> None:
+    for title, value in [*_remarks(summary), *lines.items()]:
         if value:
             out.print(plain(f"{title:<10} {value}"), soft_wrap=True)
 
@@ -102,7 +127,7 @@ def print_job(run: Run, label: str, out: Console) -> None:
     if summary.usage.new.samples:
         parts.append(f"new: {summary.usage.new}")
     out.print(plain(f"#{run.folder.name} {label}: {'; '.join(parts)}"), soft_wrap=True)
-    for note in summary.notes:
+    for _, note in _remarks(summary):
         out.print(plain(f"  {note}"), soft_wrap=True)
 
 
@@ -145,7 +170,7 @@ def _some(names: list[str]) -> str:
 
 def _print_first_prediction(run: Run, out: Console) -> None:
     for prediction in islice(run.predictions(), 1):
-        for found in prediction.tables[:2]:
+        for found in prediction.own.tables[:2]:
             if len(found.cells) <= _PREVIEW_CELLS and len(found.columns) <= 6:
                 lines = [[plain(text) for text in line] for line in found.table.lines()]
                 header = lines.pop(0) if found.kind == "matrix" else ["", ""]
