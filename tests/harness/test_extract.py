@@ -56,8 +56,9 @@ def test_it_shows_the_estimate_and_ends_with_what_to_check(provider, model):
     )
     lines = done.stdout.splitlines()
     assert "24 samples are still to buy" in lines[0] and lines[1].startswith("Estimate")
-    assert lines[-2].endswith(str(Path("job ${x}", "tables.xlsx")))
-    assert "3 of 6 cells need checking" in lines[-1] and provider.samples == 24
+    assert lines[-3].endswith(str(Path("job ${x}", "tables.xlsx")))
+    assert "3 of 6 cells need checking" in lines[-2] and provider.samples == 24
+    assert lines[-1].endswith("python -m harness review 'job ${x}'")
     assert sum(line["risk"] >= 0.3 for line in sheet_rows(harness.Run("job ${x}"), "Review")) == 3
 
 
