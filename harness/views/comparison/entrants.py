@@ -7,8 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from harness.runs.folder import PREDICTIONS, Run
-from harness.runs.records import Outcome
+from harness.runs.folder import Run
 from harness.runs.settings import ONE_SAMPLE, is_single, source
 from metrics.similarity import Array
 from metrics.statistics import ALPHA, Estimate, ScoreSheet
@@ -111,7 +110,7 @@ class Scores:
         self._scores, self._errors, self._failures = ScoreSheet(), ScoreSheet(), ScoreSheet()
         self._alone = {name: ScoreSheet() for name in summary.alone}
         self._ceilings = {name: ScoreSheet() for name in summary.ceilings}
-        for position, outcome in enumerate(run.records(PREDICTIONS, Outcome)):
+        for position, outcome in enumerate(run.outcomes()):
             if outcome.status != "pending" or outcome.scores or not summary.scored:
                 self.positions[str(outcome.id)] = position
             agreement = {} if outcome.agreement is None else {AGREEMENT: outcome.agreement}
