@@ -3,8 +3,10 @@
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean, median
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import beta
@@ -23,6 +25,19 @@ LEAST_AUDITS = 1000
 COPIES = (1, 100)
 """Each pool as it is, and as a job a hundred times its size, in which no sample is near a census."""
 SEED = 2027
+
+
+class Outcome(NamedTuple):
+    """Of one share, over the audits that have a figure for it."""
+
+    is_overall: bool
+    audits: int
+    coverage: float
+    naive_coverage: float
+    width: float
+    naive_width: float
+    spread: float
+    """Of the middle 95% of the estimates: the width that would do for someone who knew the whole pool."""
 
 
 class Pool:
@@ -73,35 +88,35 @@ def _binomial(sample):
 
 
 def _audits(pool, size, copies, rng):
-    """For each share: whether it is overall, and for both intervals, their hits and widths."""
     drawn = np.array([pool.draw(rng, size, copies) for _ in range(AUDITS)])
     for (kind, column), (_, cells) in pool.counts.items():
         if len(having := drawn[(cells > 0)[drawn].any(axis=1)]):
             sample = pool.sample(kind, column, having, copies)
-            intervals = sample.interval(), _binomial(sample)
-            yield column is None, [(pool.holds(kind, column, *own), own[1] - own[0]) for own in intervals]
+            ours, naive = sample.interval(), _binomial(sample)
+            yield Outcome(
+                column is None,
+                len(having),
+                *(pool.holds(kind, column, *interval).mean() for interval in (ours, naive)),
+                *(np.mean(high - low) for low, high in (ours, naive)),
+                np.ptp(np.quantile(sample.share, [0.025, 0.975])),
+            )
 
 
 def _coverage(pools, rng):
-    print("| Pool | Size | Overall: worst, width | Binomial | A column: worst | Binomial | Rare, pooled |")
-    for name in POOLS:
-        for size in SIZES:
-            overall, columns, rare = [], [], []
-            for pool, copies in (
-                (p, c) for p in pools if p.name == name for c in COPIES if p.size * c > size
-            ):
-                for is_overall, both in _audits(pool, size, copies, rng):
-                    if len(both[0][0]) < LEAST_AUDITS:
-                        rare.append(both[0][0])
-                    else:
-                        (overall if is_overall else columns).append(np.mean(both, axis=-1))
-            cells = [
-                f"{min(own[at][0] for own in group):.1%}, {100 * fmean(own[at][1] for own in group):.1f}"
-                for group in (overall, columns)
-                for at in (0, 1)
-            ]
-            pooled = f"{np.concatenate(rare).mean():.1%}" if rare else ""
-            print(f"| {name} | {size} | {' | '.join(cells)} | {pooled} |", flush=True)
+    print("| Pool | Audited | Overall | Binomial | Width | Binomial | Spread | Column | Binomial | Rare |")
+    for name, size in product(POOLS, SIZES):
+        jobs = [(pool, copies) for pool in pools if pool.name == name for copies in COPIES]
+        found = [own for p, copies in jobs if p.size * copies > size for own in _audits(p, size, copies, rng)]
+        overall = [own for own in found if own.is_overall]
+        columns = [own for own in found if not own.is_overall and own.audits >= LEAST_AUDITS]
+        rare = [own for own in found if own.audits < LEAST_AUDITS]
+        figures = [
+            *np.min([(own.coverage, own.naive_coverage) for own in overall], axis=0),
+            *np.mean([(own.width, own.naive_width, own.spread) for own in overall], axis=0),
+            *np.min([(own.coverage, own.naive_coverage) for own in columns], axis=0),
+            *([fmean([own.coverage for own in rare], [own.audits for own in rare])] if rare else []),
+        ]
+        print(f"| {name} | {size} |", *(f"{100 * figure:.1f} |" for figure in figures), flush=True)
 
 
 def _forecasts(pools, rng):
@@ -123,7 +138,9 @@ def _forecasts(pools, rng):
 
 def _stopping(pools, rng):
     """Audits that go on in tens up to 100 documents, and stop as soon as they like what they see."""
-    print("\n| Pool | Worst coverage when stopping at a margin of 10 | At an upper limit below the truth |")
+    print(
+        "\n| Pool | Worst coverage when stopping at a margin of 10 | Upper limit at the best-looking stop |"
+    )
     copies = COPIES[-1]
     for name in POOLS:
         at_margin, at_best = [], []

@@ -86,10 +86,10 @@ class Assessor:
 
     def _remaining(self, wrong: Share) -> Remaining:
         filled = int(self._population.sizes(self._planned or self._population.names).cells)
-        worked_on = self._sample.read(self._sample.covered.intersection(self._ledger.documents()))
-        return remaining(
-            round(wrong.high * filled), filled, (self._ledger.applied(*own) for own in worked_on)
-        )
+        sample, ledger = self._sample, self._ledger
+        worked_on = (ledger.applied(*own) for own in sample.read(sample.covered & set(ledger.documents())))
+        untaught = ledger.labels().keys() - sample.documents.keys() if sample.run.summary.uses_labels else ()
+        return remaining(round(wrong.high * filled), filled, worked_on, untaught)
 
     @cached_property
     def _population(self) -> Population:

@@ -66,9 +66,9 @@ def headline(statement: Statement, facts: Circumstances) -> str:
 def _after_corrections(left: Remaining) -> str:
     mended = f"Corrections have put right {left.mended:,} of the wrong cells"
     if left.at_most is None:
-        return f"{mended}, which is more than the interval allows: the sample was too good. Draw more."
+        return f"{mended}, no fewer than the interval allows in all: the sample was too good. Draw more."
     if not left.at_most:
-        return f"{mended}, which by this audit is all of them."
+        return f"{mended}, and every filled cell is checked."
     return f"{mended}, so by this audit at most {ceil(left.at_most * 1000) / 1000:.1%} are wrong now."
 
 
@@ -101,10 +101,11 @@ def notes(statement: Statement, facts: Circumstances) -> Iterator[str]:
         s and not s.count for s in (overall.wrong, overall.missed)
     ):
         yield "That a sample has no error does not mean that there is none: go by the interval's upper end."
-    if facts.respelt:
+    if facts.respelt and (wrong := overall.wrong):
+        strictly = (wrong.count + facts.respelt) / wrong.of
         yield (
             "Cells taken as right that differ from their check only in letter case, punctuation or a "
-            f"number's notation: {facts.respelt:,}."
+            f"number's notation: {facts.respelt:,}. With them, {strictly:.1%} would be wrong."
         )
     yield from _MEANING
 
