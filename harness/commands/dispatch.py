@@ -11,7 +11,10 @@ from importlib import import_module
 from harness.console import note
 from metrics.errors import InputError
 
-COMMANDS = ("extract", "compare", "tune", "calibrate", "train", "export", "bundle", "rebuild", "dashboard")
+COMMANDS = (
+    *("extract", "review", "compare", "tune", "calibrate"),
+    *("train", "export", "bundle", "rebuild", "dashboard"),
+)
 BAD_INPUT, INCOMPLETE, ALL_FAILED, DIFFERENT, INTERRUPTED = 1, 3, 4, 5, 130
 
 

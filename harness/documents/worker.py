@@ -6,11 +6,15 @@ import threading
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Literal
 
 import msgspec
 
 from harness.documents.formats.contents import Contents
 from metrics.errors import InputError
+
+Wanted = Literal["picture", "printed", "scanned"]
+"""The functions of formats/showing.py."""
 
 
 class Request(msgspec.Struct):
@@ -19,6 +23,8 @@ class Request(msgspec.Struct):
     path: bytes
     page: int | None = None
     """The one for OCR; None to read the file."""
+    wanted: Wanted | None = None
+    """Of that page, in place of its text."""
 
 
 def serve() -> None:
@@ -52,8 +58,12 @@ def _answer(request: Request) -> bytes:
     return msgspec.json.encode(reason.encode(errors="replace").decode())
 
 
-def _contents(request: Request) -> Contents:
+def _contents(request: Request) -> msgspec.Struct:
     reader, path = import_module(request.reader), Path(os.fsdecode(request.path))
+    if request.wanted:
+        from harness.documents.formats import showing
+
+        return getattr(showing, request.wanted)(request.reader, path, request.page)
     if request.page is None:
         return reader.read(path)
     from harness.documents.formats import ocr

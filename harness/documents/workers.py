@@ -10,6 +10,7 @@ import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from typing import TypeVar
 
 import msgspec
 
@@ -17,6 +18,7 @@ from harness.documents.formats.contents import Contents
 from harness.documents.worker import Request
 from metrics.errors import InputError
 
+T = TypeVar("T")
 MAX_SECONDS = 300
 """For a file's text, and for the OCR of one page."""
 
@@ -29,7 +31,10 @@ class Workers:
 
     def ask(self, request: Request) -> Future[Contents]:
         """Its result raises InputError if the file cannot be read."""
-        return self._threads.submit(self._answer, request)
+        return self.ask_for(Contents, request)
+
+    def ask_for(self, shape: type[T], request: Request) -> Future[T]:
+        return self._threads.submit(self._answer, shape, request)
 
     def close(self) -> None:
         with self._starting:
@@ -40,7 +45,7 @@ class Workers:
         for process in self._processes.values():
             _end(process)
 
-    def _answer(self, request: Request) -> Contents:
+    def _answer(self, shape: type[T], request: Request) -> T:
         process = self._own_process()
         assert process.stdin and process.stdout
         alarm = threading.Timer(MAX_SECONDS, process.kill)
@@ -55,7 +60,7 @@ class Workers:
         if not line.endswith(b"\n"):
             _end(process)
             raise InputError(f"it took more than {MAX_SECONDS} s" if is_late else "it crashed its reader")
-        answer: Contents | str = msgspec.json.decode(line, type=Contents | str)
+        answer: T | str = msgspec.json.decode(line, type=shape | str)
         if isinstance(answer, str):
             raise InputError(answer)
         return answer

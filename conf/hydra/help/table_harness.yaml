@@ -6,7 +6,7 @@ template: |
   table-harness turns text into tables with LLMs, and measures how well that works.
 
   usage: python -m harness [-m] [GROUP=OPTION] [KEY=VALUE] ...
-         python -m harness extract|compare|tune|calibrate|train|export|bundle|rebuild|dashboard --help
+         python -m harness extract|review|compare|tune|calibrate|train|export|bundle|rebuild|dashboard --help
 
   Groups:
   $APP_CONFIG_GROUPS
@@ -26,3 +26,5 @@ template: |
       python -m harness train dataset=e2e limit=4000 train.epochs=1 --output MODEL_DIR
     Your documents to a workbook
       python -m harness extract reports --schema columns.yaml --output job model=openai
+    Check and correct it in the browser
+      python -m harness review job

@@ -38,6 +38,25 @@ class Contents(Struct):
     """What is missing, apart from pages."""
 
 
+class Picture(Struct):
+    jpeg: bytes
+    pages: int
+    """How many its file has."""
+
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of a page's picture."""
+
+
+class Letters(Struct):
+    """Of a page, each with its box."""
+
+    text: str = ""
+    boxes: list[Box] = []
+    has_scan: bool = False
+    """Whether OCR may find others."""
+
+
 def require_pages(count: int) -> None:
     require(count <= MAX_PAGES, f"it has more than the limit of {MAX_PAGES:,} pages")
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from harness.documents.formats.contents import SCAN_SIDE, Page
+from harness.documents.formats.contents import SCAN_SIDE, Box, Letters, Page
 from harness.documents.formats.layout import Piece, in_reading_order
 from metrics.errors import require
 
@@ -42,15 +42,37 @@ class _Found(NamedTuple):
 def read(picture: Image.Image) -> Page:
     if _ink(picture) == 0:
         return Page()
-    found = _find(picture)
-    if found and _confidence(found) < _SURE:
-        found = max(found, _find(picture.rotate(180)), key=_confidence)
+    found, _ = _either_way_up(picture)
     legible = [line for line in found if line.confidence >= _LEGIBLE]
     if not legible:
         return Page(problem="OCR found no text in its picture" if found or _ink(picture) > _BLANK else None)
     is_whole = _length(legible) >= (1 - _TOLERATED) * _length(found) and _confidence(found) >= _SURE
     text = "\n".join(in_reading_order(_upright(legible)))
     return Page(text, problem=None if is_whole else "some of it is illegible")
+
+
+def letters(picture: Image.Image) -> Letters:
+    """OCR places only lines, so a line's letters share its length evenly."""
+    found, is_turned = _either_way_up(picture)
+    legible = [line for line in found if line.confidence >= _LEGIBLE]
+    boxes: list[Box] = []
+    for line in legible:
+        step = line.direction / max(1, len(line.text))
+        breadth = line.corners[2] - line.corners[0] - line.direction
+        first = line.corners[0] + np.array([0, step, breadth, step + breadth])
+        for at in range(len(line.text)):
+            corners = first + at * step
+            shares = np.array([corners.real / picture.width, corners.imag / picture.height])
+            shares = 1 - shares if is_turned else shares
+            boxes.append((*shares.min(axis=1).tolist(), *shares.max(axis=1).tolist()))
+    return Letters("".join(line.text for line in legible), boxes)
+
+
+def _either_way_up(picture: Image.Image) -> tuple[list[_Found], bool]:
+    """And whether the picture was turned for it."""
+    found = _find(picture)
+    turned = _find(picture.rotate(180)) if found and _confidence(found) < _SURE else []
+    return (turned, True) if _confidence(turned) > _confidence(found) else (found, False)
 
 
 @cache

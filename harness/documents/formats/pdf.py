@@ -42,10 +42,10 @@ _BROKEN_WORD = re.compile(r"\ufffe(\w*)")
 
 
 def read(path: Path) -> Contents:
-    with closing(_opened(path)) as pdf:
+    with closing(opened(path)) as pdf:
         require_pages(len(pdf))
         has_pictures = _may_have_pictures(path)
-        pages = [_page(pdf, index, has_pictures) for index in range(len(pdf))]
+        pages = [read_page(pdf, index, has_pictures) for index in range(len(pdf))]
         attached = [pdf.get_attachment(index) for index in range(pdf.count_attachments())]
         documents = [
             Attachment(file.get_name(), bytes(file.get_data()))
@@ -60,17 +60,20 @@ def read(path: Path) -> Contents:
 
 def picture(path: Path, page: int) -> "Image.Image":
     """Without the text that `read` gave, which is exact and must not come twice."""
-    with closing(_opened(path)) as pdf:
+    with closing(opened(path)) as pdf:
         shown = pdf[page]
         own = _own_text(shown)
-        for shape in shown.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_TEXT]):
-            if isinstance(shape, pdfium.PdfImage):
-                require_pixels(*shape.get_px_size())
-                require(_decodes(shape), "its picture is damaged")
-            elif own:
-                raw.FPDFPageObj_SetIsActive(shape, False)
+        require_drawable(shown)
+        for shape in shown.get_objects([raw.FPDF_PAGEOBJ_TEXT]) if own else ():
+            raw.FPDFPageObj_SetIsActive(shape, False)
         drawn = shown.render(SCAN_SIDE / max(shown.get_size()), may_draw_forms=False, draw_annots=not own)
         return drawn.to_pil().convert("RGB")
+
+
+def require_drawable(page: pdfium.PdfPage) -> None:
+    for image in _pictures(page):
+        require_pixels(*image.get_px_size())
+        require(_decodes(image), "its picture is damaged")
 
 
 def _decodes(image: pdfium.PdfImage) -> bool:
@@ -82,7 +85,7 @@ def _decodes(image: pdfium.PdfImage) -> bool:
     return True
 
 
-def _opened(path: Path) -> pdfium.PdfDocument:
+def opened(path: Path) -> pdfium.PdfDocument:
     try:
         pdf = pdfium.PdfDocument(path)
     except pdfium.PdfiumError as error:
@@ -100,7 +103,7 @@ def _may_have_pictures(path: Path) -> bool:
         return bool(_WIDE_IMAGE.search(content))
 
 
-def _page(pdf: pdfium.PdfDocument, index: int, has_pictures: bool) -> Page:
+def read_page(pdf: pdfium.PdfDocument, index: int, has_pictures: bool) -> Page:
     try:
         with closing(pdf[index]) as page:
             text = _own_text(page)

@@ -1,0 +1,1 @@
+"""The server behind `python -m harness review`. No other command imports it."""

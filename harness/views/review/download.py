@@ -1,0 +1,50 @@
+"""The workbook with all corrections so far. A process of its own writes it, so that keys do not wait."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+from harness.corrections.ledger import Ledger
+from harness.runs.folder import WORKBOOK
+from harness.views.review.refusals import Replaced
+from harness.views.review.snapshot import Snapshot
+from metrics.errors import InputError, require
+
+
+class Downloads:
+    """One at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._turn = folder, threading.Lock()
+
+    def workbook(self) -> bytes:
+        with self._turn, tempfile.TemporaryDirectory() as scratch:
+            done = subprocess.run(
+                [sys.executable, "-P", "-m", __name__, self._folder, scratch],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            )
+            reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[-1]
+            require(done.returncode == 0, f"The workbook could not be written: {reason}")
+            return Path(scratch, WORKBOOK).read_bytes()
+
+
+def _write(folder: Path, scratch: Path) -> None:
+    from harness.views.workbook.export import export_tables
+
+    snapshot = Snapshot(folder)
+    ledger = Ledger.of(snapshot.run)
+    export_tables(snapshot.run, ledger.schema, scratch, ledger)  # type: ignore[arg-type,unused-ignore]
+    if not snapshot.is_current():
+        raise Replaced
+
+
+if __name__ == "__main__":
+    try:
+        _write(Path(sys.argv[1]), Path(sys.argv[2]))
+    except (InputError, OSError) as error:
+        sys.exit(str(error))

@@ -1,0 +1,22 @@
+"""Why a request is not carried out. An `InputError` of no more special kind is bad input."""
+
+from metrics.errors import InputError
+
+
+class Absent(InputError):
+    """What was asked for is not there."""
+
+
+class Stale(InputError):
+    """The page does not show the document as it is now."""
+
+    def __init__(self, message: str, document: object = None) -> None:
+        super().__init__(message)
+        self.document = document
+
+
+class Replaced(InputError):
+    """A run is putting its files in the folder."""
+
+    def __init__(self) -> None:
+        super().__init__("The run's files are being replaced, or are gone. Nothing was saved: try again.")
