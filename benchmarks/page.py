@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -28,13 +29,18 @@ def page():
             )
 
 
-def times(path):
-    """Seconds until an example's tables show, for a search, and for a step: each the best of three."""
+@contextmanager
+def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = playwright.chromium.launch(executable_path=chromium)
+        path = shutil.which("chromium") or shutil.which("chromium-browser")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+def times(path):
+    """Seconds until an example's tables show, for a search, and for a step: each the best of three."""
+    with chromium() as browser:
         return [min(seconds) for seconds in zip(*(_visit(browser, path) for _ in range(3)), strict=True)]
 
 

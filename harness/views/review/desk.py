@@ -43,6 +43,13 @@ class Desk:
             self._open.catch_up()
             yield self._open
 
+    @contextmanager
+    def _writing(self) -> Iterator[OpenRun]:
+        """No other server can record between our comparing a revision and our recording."""
+        with self._current() as run, run.ledger.locked():
+            run.catch_up()
+            yield run
+
     def overview(self) -> Answer:
         with self._current() as run:
             return self._overview(run)
@@ -96,8 +103,7 @@ class Desk:
 
     def edit(self, key: str, revision: str, edits: Sequence[Edit]) -> Answer:
         require(edits, "There is no edit to save.")
-        # Under the ledger's lock, no other server can record between the comparison and ours.
-        with self._current() as run, run.ledger.locked():
+        with self._writing() as run:
             if key not in run.positions:
                 raise Stale(f"{GONE} The edit was not saved.")
             example, shown = run.document(key)
@@ -108,8 +114,7 @@ class Desk:
             return {"action": action} | self._after_change(run, key)
 
     def undo(self, action: str) -> Answer:
-        with self._current() as run, run.ledger.locked():
-            run.catch_up()
+        with self._writing() as run:
             key = next((known.document for known in run.ledger.actions() if known.id == action), None)
             if key is None or key not in run.positions:
                 raise Stale("That has been undone already, or its document is not in this run.")

@@ -95,17 +95,17 @@ class Lists:
     def queue(self, query: CellQuery) -> dict[str, Any]:
         name = _OPEN if query.state in (None, *TO_CHECK) else str(query.state)
         filters = {
-            "list = ?": name,
             "state = ?": query.state if name == _OPEN else None,
             "name = ?": query.table,
-            "iif(col = '', row, col) = ?": query.column,  # a record's attributes are its rows
+            "coalesce(nullif(col, ''), row) = ?": query.column,  # a record's attributes are its rows
             "id = ?": query.document,
             "instr(words, ?)": query.q.casefold() or None,
         }
         tests = {test: value for test, value in filters.items() if value is not None}
-        source, values = f"from cells where {' and '.join(tests)}", list(tests.values())
-        total = self.cells[name]
-        if len(tests) > 1:
+        # The plus keeps the index out: to filter in the order of risk takes several times as long.
+        source = f"from cells where {' and '.join(['+list = ?', *tests]) if tests else 'list = ?'}"
+        values, total = [name, *tests.values()], self.cells[name]
+        if tests:
             (total,) = self._database.execute(f"select count(*) {source}", values).fetchone()
         found = self._database.execute(
             f"select id, name, at, row, col, value, risk, state {source} "

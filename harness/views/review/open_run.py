@@ -19,6 +19,7 @@ from harness.views.review.snapshot import Snapshot
 from strategies.task import Example
 
 GONE = "This document is no longer in the run."
+_DOCUMENTS_KEPT = 8
 
 
 class _Text(msgspec.Struct):
@@ -38,7 +39,9 @@ class OpenRun:
         self.positions: dict[str, int] = {}
         self._seen = SeenTables()
         self._last_search: tuple[str, set[int]] | None = None
+        self._recent: dict[str, tuple[Example, Prediction]] = {}
         self._make_lists(with_ok=False)
+        self.ledger.labels()  # the first time is slow, and the page should not wait for it
         self.tables = described(self.schema or self._seen.schema())
 
     @cached_property
@@ -63,6 +66,7 @@ class OpenRun:
             lists.close()
             raise Replaced
         self.lists, self._mark = lists, mark
+        self._recent.clear()
         self._list_anew(key for key in changed if not self.has(key))
 
     def _predictions(self, corrected: set[str]) -> Iterator[Prediction]:
@@ -85,6 +89,7 @@ class OpenRun:
     def _list_anew(self, keys: Iterable[str]) -> None:
         gone = []
         for key in keys:
+            self._recent.pop(key, None)
             if self.has(key):
                 self.lists.update(self.positions[key], self.document(key)[1], key in self.ledger.drawn)
             elif self.run.summary.examples == self.run.summary.dataset_size:  # else it may only wait its turn
@@ -115,8 +120,15 @@ class OpenRun:
             raise Absent(f"This run has no document {key[:200]!r}.")
         if not self.has(key):
             return Example(key, "", error=GONE), self._gone([key])[key]
-        example = self.snapshot.example(self.positions[key])
-        return example, self.ledger.applied(example, self.snapshot.prediction(self.positions[key]))
+        if key not in self._recent:
+            if len(self._recent) >= _DOCUMENTS_KEPT:
+                del self._recent[next(iter(self._recent))]
+            example, own = (
+                self.snapshot.example(self.positions[key]),
+                self.snapshot.prediction(self.positions[key]),
+            )
+            self._recent[key] = example, self.ledger.applied(example, own)
+        return self._recent[key]
 
     def holding(self, words: str) -> set[int]:
         """The positions of the documents with these in their id or text, whatever the case."""
