@@ -13,6 +13,10 @@ CORRECTED, CONFIRMED = "corrected cells", "confirmed cells"
 OWN_COLUMNS = (CHECKED, PAGE, CORRECTED, CONFIRMED, LINK, REF)
 """What may follow a table's columns."""
 OWN_MARK = " (review)"
+LINK_START = 'IFERROR(HYPERLINK("#"&ADDRESS('
+# XML cannot hold these, so the format spells them out; text that looks spelt out must be so too.
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_SPELT_OUT = re.compile(r"_x(?![Dd][89A-Fa-f])([0-9A-Fa-f]{4})_")
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*%?", re.ASCII)
 
@@ -51,6 +55,15 @@ def column_letters(number: int) -> str:
     """A for 1, and AA for 27."""
     before, last = divmod(number - 1, 26)
     return (column_letters(before) if before else "") + chr(ord("A") + last)
+
+
+def spelt_out(text: str) -> str:
+    """For an XLSX file."""
+    return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def unspelt(text: str) -> str:
+    return _SPELT_OUT.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
 
 
 def guarded(text: str) -> str:

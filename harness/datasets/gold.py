@@ -11,6 +11,7 @@ from harness.documents.sheets import HEADER_WITHIN, SheetLine, csv_rows, require
 from harness.spreadsheet_text import (
     ACCURACY,
     BASELINE,
+    CHECKED,
     LEGEND,
     OTHER_CELLS,
     OWN_COLUMNS,
@@ -151,8 +152,9 @@ def _own_columns(header: list[str], fields: Collection[str] | None) -> set[str]:
     """Those that an export adds. Without a schema, one such name alone is taken for the user's."""
     if fields is not None:
         return {own_name(column, fields) for column in OWN_COLUMNS}
-    marked = [[name for name in header if name.replace(OWN_MARK, "") == column] for column in OWN_COLUMNS]
-    own = {max(names, key=len) for names in marked if names}
+    stems = [name.replace(OWN_MARK, "") for name in header]
+    start = max((at for at, stem in enumerate(stems) if stem == CHECKED), default=0)  # they start with it
+    own = {name for name, stem in zip(header[start:], stems[start:], strict=True) if stem in OWN_COLUMNS}
     return own if len(own) > 1 else set()
 
 

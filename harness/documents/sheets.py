@@ -6,12 +6,16 @@ import json
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from harness.number_formats import shown_number
+from harness.spreadsheet_text import LINK_START, unspelt
 from metrics.errors import InputError, require
 from strategies.text_files import MAX_BYTES, UTF_8, read_lines, read_text, require_size
 
@@ -55,34 +59,59 @@ def csv_rows(
 
 def xlsx_sheets(path: Path) -> Iterator[tuple[str, Iterator[SheetLine]]]:
     """Each visible sheet's name and its rows that have content."""
+    with open_xlsx(path) as sheets:
+        yield from sheets.items()
+
+
+@contextmanager
+def open_xlsx(path: Path, hidden: bool = False) -> Iterator[dict[str, Iterator[SheetLine]]]:
+    """A sheet is read when its rows are asked for."""
     import openpyxl
 
     require_size(path)
-    try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        require(size <= _MAX_UNZIPPED, "it unpacks to more than 2 GB")
-        with warnings.catch_warnings(action="ignore"):
-            book, formulas = (
-                openpyxl.load_workbook(path, read_only=True, data_only=only) for only in (True, False)
-            )
-    except Exception as error:
-        raise InputError(f"{path} cannot be read as an XLSX workbook: {error}") from error
+    with ExitStack() as books:
 
-    def rows(sheet: Any) -> Iterator[SheetLine]:
-        as_typed = formulas[sheet.title]
-        for view in (sheet, as_typed):
-            view.reset_dimensions()  # some programs write wrong ones, which would hide rows
-        for number, pair in enumerate(zip(sheet.iter_rows(), as_typed.iter_rows(), strict=True), 1):
-            cells = [_without_value(cell, typed) or _shown(cell) for cell, typed in zip(*pair, strict=True)]
-            if any(map(str.strip, cells)):
-                yield number, cells
+        @cache
+        def book(data_only: bool) -> Any:
+            """One view has the formulas and another their values, which only a formula makes us read."""
+            try:
+                with zipfile.ZipFile(path) as archive:
+                    size = sum(member.file_size for member in archive.infolist())
+                require(size <= _MAX_UNZIPPED, "it unpacks to more than 2 GB")
+                with warnings.catch_warnings(action="ignore"):
+                    opened = openpyxl.load_workbook(path, read_only=True, data_only=data_only)
+            except Exception as error:
+                raise InputError(f"{path} cannot be read as an XLSX workbook: {error}") from error
+            books.callback(opened.close)
+            return opened
 
-    try:
-        yield from ((sheet.title, rows(sheet)) for sheet in book.worksheets if sheet.sheet_state == "visible")
-    finally:
-        book.close()
-        formulas.close()
+        def numbered(name: str, data_only: bool) -> Iterator[tuple[int, Any]]:
+            sheet = book(data_only)[name]
+            sheet.reset_dimensions()  # some programs write wrong ones, which would hide rows
+            try:
+                yield from enumerate(sheet.iter_rows(), 1)
+            except (SyntaxError, ValueError, LookupError, zipfile.BadZipFile, zlib.error) as error:
+                raise InputError(f"{path}, sheet {name} is damaged: {error}") from error
+
+        names = [own.title for own in book(False).worksheets if hidden or own.sheet_state == "visible"]
+        yield {name: _rows(numbered(name, False), numbered(name, True)) for name in names}
+
+
+def _rows(as_typed: Iterator[tuple[int, Any]], results: Iterator[tuple[int, Any]]) -> Iterator[SheetLine]:
+    for number, row in as_typed:
+        cells = ["" if cell.value is None or cell.data_type == "f" else _shown(cell) for cell in row]
+        formulas = [at for at, cell in enumerate(row) if cell.data_type == "f" and not _is_link(cell)]
+        if formulas:
+            calculated = next(own for at, own in results if at == number)
+            for at in formulas:
+                cells[at] = _without_value(calculated[at]) or _shown(calculated[at])
+        if any(map(str.strip, cells)):
+            yield number, cells
+
+
+def _is_link(cell: Any) -> bool:
+    """One of those in an exported workbook. It holds no value."""
+    return str(cell.value).startswith(LINK_START, 1)
 
 
 class NoValue(str):
@@ -94,9 +123,7 @@ def require_values(cells: Iterable[str], place: str) -> None:
         require(not isinstance(cell, NoValue), f"{place}: {cell}")
 
 
-def _without_value(cell: Any, as_typed: Any) -> NoValue | None:
-    if as_typed.data_type != "f":
-        return None
+def _without_value(cell: Any) -> NoValue | None:
     if cell.data_type == "e":
         return NoValue(f"the formula in {cell.coordinate} gives {cell.value}")
     if cell.value is None and cell.data_type == "n":  # one that gives "" is of another type
@@ -106,16 +133,16 @@ def _without_value(cell: Any, as_typed: Any) -> NoValue | None:
 
 def _shown(cell: Any) -> str:
     """A cell as the spreadsheet shows it: 7 in the format 000 is "007", and 0.12 in 0% is "12%"."""
-    from openpyxl.utils.escape import unescape
-
     value = cell.value
+    if isinstance(value, str):
+        return unspelt(value).replace("\r\n", "\n")
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, int | float):
         return shown_number(value, cell.number_format)
-    return "" if value is None else str(unescape(str(value))).replace("\r\n", "\n")
+    return "" if value is None else str(value)
 
 
 def read_json(path: Path, encoding: str = UTF_8) -> Any:

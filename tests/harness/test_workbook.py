@@ -62,7 +62,8 @@ def test_documents_become_a_workbook(analyst, provider):
     book = openpyxl.load_workbook("out/tables.xlsx")
     items = book["Items"]
     assert (
-        book.sheetnames == ["Items", "Review", "Status", "Legend", "Baseline"] and items.freeze_panes == "B2"
+        book.sheetnames == ["Items", "Review", "Status", "Accuracy", "Legend", "Baseline"]
+        and items.freeze_panes == "B2"
     )
     assert [line[:6] for line in items.values][1:] == [
         ("007.txt", "Bolt", 1200, datetime(2024, 3, 3), "=1+1", None),

@@ -30,6 +30,7 @@ class SheetColumns(Struct):
     names: list[str]
     """Of the sheet, and of those that it goes on in."""
     header: list[str]
+    """With the two below among them."""
     checked: str
     ref: str = ""
 
@@ -39,6 +40,8 @@ class Header(Struct, kw_only=True):
     id: str
     """Workbooks that share it were written alike."""
     layout: tuple[TableSchema, ...]
+    is_planned: bool
+    """Whether the layout is the user's schema."""
     tables: list[SheetColumns]
     """In the order of the layout."""
     status: SheetColumns
@@ -46,7 +49,7 @@ class Header(Struct, kw_only=True):
     """All that were written."""
 
 
-class Shown(Struct, array_like=True):
+class Shown(NamedTuple):
     digest: str
     """Of the document's text."""
     prediction: Prediction

@@ -1,5 +1,6 @@
 """The Legend sheet: what the colours and columns mean, and which edits the next run takes up."""
 
+from harness.runs.records import Summary
 from harness.spreadsheet_text import CHECKED, LEGEND, LINK, PAGE, REF
 from harness.views.workbook.xlsx import Book, Sheet
 from harness.views.workbook.xlsx_cells import (
@@ -53,11 +54,13 @@ _SECTIONS = {
 }
 
 
-def write_legend(book: Book) -> None:
+def write_legend(book: Book, summary: Summary) -> None:
     sheet = Sheet(book, book.names.take(LEGEND), ["Colour", "Means"], [20, 110], is_list=False)
     for name, fill, meaning in _COLOURS:
         sheet.append([Styled(name, fill), Styled(meaning, wrap=True)])
-    for title, entries in _SECTIONS.items():
+    title = "This run uses labels" if summary.taught else "Checked documents"
+    taught = {"Teaching": {title: "\n".join(summary.teaching)}} if summary.teaching else {}
+    for title, entries in (_SECTIONS | taught).items():
         sheet.append([])
         sheet.append([Styled(title, HEADER_FILL, bold=True), Styled(None, HEADER_FILL)])
         for name, meaning in entries.items():

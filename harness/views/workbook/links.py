@@ -4,7 +4,7 @@ A link looks its row up by `row ref`, so it survives sorting. A stored hyperlink
 address, and Excel allows only 65,530 of those on a sheet.
 """
 
-from harness.spreadsheet_text import column_letters
+from harness.spreadsheet_text import LINK_START, column_letters
 from harness.views.workbook.xlsx_cells import Link
 
 
@@ -18,4 +18,4 @@ class Target:
 
     def link(self, ref: str, label: str) -> Link:
         """It is blank once the row is gone."""
-        return Link(f'IFERROR(HYPERLINK("#"&ADDRESS(MATCH("{ref}",{self._lookup},"{label}"),"")', label)
+        return Link(f'{LINK_START}MATCH("{ref}",{self._lookup},"{label}"),"")', label)

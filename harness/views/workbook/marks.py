@@ -43,3 +43,13 @@ def is_vouched_for(line: Line, fills: Sequence[str | None]) -> bool:
     """Whether a user has corrected or confirmed each of its cells."""
     start = bool(line.plan.table.key) + bool(line.plan.table.link)
     return any(fills) and all(fill in (CORRECTED_FILL, CONFIRMED_FILL) for fill in fills[start:])
+
+
+def marks_of(line: Line, fills: Sequence[str | None], is_checked: bool) -> list[str]:
+    """Whether it is checked, and the names of its corrected and of its confirmed columns."""
+    named = list(zip(line.plan.fields, fills, strict=True))
+    corrected, confirmed = (
+        "; ".join(field.name for field, fill in named if fill == wanted)
+        for wanted in (CORRECTED_FILL, CONFIRMED_FILL)
+    )
+    return [YES if is_checked or is_vouched_for(line, fills) else "", corrected, confirmed]

@@ -32,7 +32,13 @@ _COLUMNS = {
     REF: 17,
 }
 _FIRST = 2.0  # above any risk
-_KINDS = {"rename": "new name", "add_row": "added row", "remove_row": "removed row", "set": "correction"}
+_KINDS = {
+    "rename": "new name",
+    "add_row": "added row",
+    "remove_row": "removed row",
+    "set": "correction",
+    "move": "move",
+}
 Places = dict[int, tuple[Target, str]]
 """By a finding's identity, its column and its line's ref."""
 _Entry = tuple[float, Cells]

@@ -19,13 +19,11 @@ from harness.spreadsheet_text import (
 from harness.views.workbook.baseline import SheetColumns
 from harness.views.workbook.lines import Line, Lines, SheetPlan, Stray
 from harness.views.workbook.links import Target
-from harness.views.workbook.marks import YES, fills_of, is_vouched_for
+from harness.views.workbook.marks import fills_of, marks_of
 from harness.views.workbook.review import Places, Review
 from harness.views.workbook.typed_cells import TEXT_TYPES, held
 from harness.views.workbook.xlsx import Book, Sheet
 from harness.views.workbook.xlsx_cells import (
-    CONFIRMED_FILL,
-    CORRECTED_FILL,
     DISPUTED_FILL,
     DOUBTFUL_FILL,
     OWN_HEADER_FILL,
@@ -85,7 +83,7 @@ class _TableSheet:
             cell = held(shown, field, field is plan.table.key)
             cells.append(Styled(cell.value, fill, cell.number_format, cell.wrap) if fill else cell)
         ending = [line.label, *carried] if plan.label else carried
-        marks = self._marks(line, fills, is_checked) if self._outputs.has_marks else []
+        marks = marks_of(line, fills, is_checked) if self._outputs.has_marks else []
         cells += [*ending, *(marks or [""])]
         if self._outputs.has_pages:
             cells.append(_pages(line))
@@ -96,14 +94,6 @@ class _TableSheet:
         )
         self._sheet.append([*cells, link, ref])
         self._write_csv([str(document.value), *line.texts(), *ending, *marks])
-
-    def _marks(self, line: Line, fills: list[str | None], is_checked: bool) -> list[str]:
-        named = list(zip(self._plan.fields, fills, strict=True))
-        corrected, confirmed = (
-            "; ".join(field.name for field, fill in named if fill == wanted)
-            for wanted in (CORRECTED_FILL, CONFIRMED_FILL)
-        )
-        return [YES if is_checked or is_vouched_for(line, fills) else "", corrected, confirmed]
 
     def targets(self) -> list[Target]:
         """For each field, on the sheet that the last line went to."""

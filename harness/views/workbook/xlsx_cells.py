@@ -6,14 +6,14 @@ from html import escape
 
 from msgspec import Struct
 
+from harness.spreadsheet_text import spelt_out
+
 MAX_CHARACTERS = 32_767
 CUT = "[CUT from "
 DOUBTFUL_FILL, DISPUTED_FILL, CORRECTED_FILL, CONFIRMED_FILL = "FFF2B3", "F8CBAD", "C9DDF7", "D3EBCD"
 CONFLICT_FILL, HEADER_FILL, OWN_HEADER_FILL = "E6C8F0", "DDE3EB", "EDEDED"
 TEXT_FORMAT = "@"
 DAY_ZERO = date(1899, 12, 30)
-# XML cannot hold these, so the format spells them out; text that looks spelt out must be so too.
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _NEEDS_CARE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff_&<>]").search
 _FIRST_OWN_FORMAT = 164  # the lower numbers are built in
 
@@ -60,7 +60,7 @@ class Styles:
             # Quoted, it also stays text when someone edits it.
             style = self.number(cell, "quoted" if value[0] in "=+-@" else "")
             if _NEEDS_CARE(value) or len(value) > MAX_CHARACTERS // 2:
-                value = escape(_spelt_out(fitted(value)), quote=False)
+                value = escape(spelt_out(fitted(value)), quote=False)
             return f'<c s="{style}" t="inlineStr"><is><t xml:space="preserve">{value}</t></is></c>'
         if isinstance(value, Link):
             formula = escape(value.formula, quote=False)
@@ -109,17 +109,13 @@ class Styles:
 
 def fitted(text: str) -> str:
     """As much as a cell holds."""
-    if len(text) < MAX_CHARACTERS // 7 or _units(_spelt_out(text)) <= MAX_CHARACTERS:
+    if len(text) < MAX_CHARACTERS // 7 or _units(spelt_out(text)) <= MAX_CHARACTERS:
         return text
     notice = f"{CUT}{len(text):,} characters; predictions.jsonl has all] "
     kept = notice + text[: MAX_CHARACTERS - len(notice)]
-    while (excess := _units(_spelt_out(kept)) - MAX_CHARACTERS) > 0:
+    while (excess := _units(spelt_out(kept)) - MAX_CHARACTERS) > 0:
         kept = kept[: -max(1, excess // 7)]  # no character takes more than seven
     return kept
-
-
-def _spelt_out(text: str) -> str:
-    return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
 def _units(text: str) -> int:
