@@ -1,7 +1,6 @@
 """report.html in a real browser. The tests share one browser and a few pages."""
 
 import json
-import os
 import random
 import shutil
 from contextlib import chdir
@@ -18,13 +17,12 @@ from harness.views.report import archive
 from harness.views.report import page as writing
 from metrics.errors import InputError
 from tests.support import bills, judging
+from tests.support.browser import LAPTOP, MARKUP, PHONE, PageReader, chromium
 from tests.support.helpers import recorded, write_lines
 
-MARKUP = "</script><img src=x onerror=alert(1)><!--$style&amp;"
 CARGO = "| Ship | Cargo |\n|---|---|\n| Kestrel | timber |"
 SELECTORS = ("oracle", "first", "mbr", "majority")
 GAMES = 230
-LAPTOP, PHONE = 1366, 390
 HEADLINE = "team/cell/em/f1"
 FIRST, MBR, MAJORITY = "selector=first n=1", "selector=mbr n=3", "selector=majority n=3"
 
@@ -78,33 +76,14 @@ def scores_of(games, name):
     return {str(p.id): p.scores[HEADLINE] for p in harness.Run(games / name).predictions()}
 
 
-class Reader:
-    """Uses the page, waiting after each step until it has been drawn."""
-
-    def __init__(self, page):
-        self.page = page
-
+class Reader(PageReader):
     def open(self, folder, **address):
         self.page.goto("about:blank")
         self.do("goto", f"{Path(folder, 'report.html').resolve().as_uri()}#{urlencode(address)}")
 
-    def do(self, action, *arguments):
-        getattr(self.page, action)(*arguments)
-        self.page.wait_for_selector("[aria-busy=false]")
-
     def search(self, query):
         self.page.fill("[name=q]", query)
         self.do("wait_for_url", lambda url: urlencode({"q": query}) in url)
-
-    def texts(self, selector):
-        return [text.replace("\xa0", " ") for text in self.page.locator(selector).all_text_contents()]
-
-    def text(self, selector):
-        (only,) = self.texts(selector)
-        return only
-
-    def boxes(self, selector):
-        return [found.bounding_box() for found in self.page.locator(selector).all()]
 
     def explanation(self, cell):
         self.page.keyboard.press("Escape")
@@ -121,13 +100,8 @@ class Reader:
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path and not os.environ.get("CI"):
-        pytest.skip("there is no chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        page, trouble = playwright.chromium.launch(executable_path=path).new_page(), []
+    with chromium() as running:
+        page, trouble = running.new_page(), []
         page.set_default_timeout(15_000)
         for event in ("pageerror", "dialog", "console"):  # the policy's refusals go to the console
             page.on(event, lambda what: trouble.append(what))
@@ -251,7 +225,7 @@ def test_two_runs_stand_in_one_order_with_their_differences_marked(games, reader
     a, b, gold = (f".card:nth-child({place})" for place in (1, 2, 3))
     for card, suns in ((a, "Suns"), (b, "? Suns"), (gold, "Suns")):  # the text has no Suns
         assert reader.texts(f"{card} th") == ["Wins", "Losses", "Hawks", "Magic", suns]
-    assert reader.texts(f"{a} td.differs") == ["✓ 767%", "✓ 467%", "! blank"]
+    assert reader.texts(f"{a} td.differs") == ["✓ 767%", "✓ 467%", "! blank or 1"]
     assert reader.texts(f"{b} td.differs") == ["✗ 70", "− 4", "+ 1"]
     assert "differ in 3 cells" in reader.text(".sheet h3")
     reader.page.wait_for_selector(f"{b} tr[style]")

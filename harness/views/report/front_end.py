@@ -15,13 +15,20 @@ from strategies.tables.rows import WHOLE_DOCUMENT
 _REPORT = Path(__file__).with_name("assets")
 _REVIEW = Path(__file__).parents[1] / "review" / "assets"
 # A page's scripts are joined into one, each after those that it uses as it loads.
-_SHARED_SCRIPTS = ("dom", "address", "states", "layout", "findings", "grid", "source", "conflicts")
+_SHARED_SCRIPTS = (
+    *("dom", "address", "search", "recent"),
+    *("states", "layout", "findings", "grid", "source", "conflicts"),
+)
 _REPORT_SCRIPTS = (
     *("archive", "sortable", "results", "plot", "charts", "scores", "errors"),
     *("detail", "marks", "cards", "gradings", "example"),
     *("finder", "listing", "controls", "browser", "main"),
 )
-_REVIEW_SCRIPTS: tuple[str, ...] = ()
+_REVIEW_SCRIPTS = (
+    *("server", "sheets", "edits", "worklist", "turns", "desk", "actions"),
+    *("keys", "editor", "dialogs", "header", "sidebar", "audit", "card", "tables", "pictures", "original"),
+    *("screen", "main"),
+)
 
 
 def report_page(data: Any) -> bytes:

@@ -14,6 +14,11 @@ class Address {
     return this.settings.get(name);
   }
 
+  // A setting, if it is one of the keys of `choices`.
+  among(choices, name) {
+    return Object.hasOwn(choices, this.get(name)) ? this.get(name) : null;
+  }
+
   // This address with some settings changed. A list gives a setting several values; an empty one removes it.
   with(changes) {
     const settings = this.settings;

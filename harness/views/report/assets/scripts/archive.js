@@ -27,7 +27,7 @@ class Archive {
     this.total = ids.length;
     this.ids = ids.slice(0, this.packs.predictions.length * perPack);
     this.scores = scores;
-    this.recent = new Map();
+    this.recent = new Recent(PACKS_KEPT);
   }
 
   // The headline score; NaN where there is none.
@@ -57,10 +57,6 @@ class Archive {
 
   lines(kind, index) {
     const pack = this.packs[kind][Math.floor(index / this.perPack)];
-    const lines = this.recent.get(pack) ?? linesOf(pack);
-    this.recent.delete(pack);
-    this.recent.set(pack, lines);
-    if (this.recent.size > PACKS_KEPT) this.recent.delete(this.recent.keys().next().value);
-    return lines;
+    return this.recent.get(pack, () => linesOf(pack));
   }
 }

@@ -8,6 +8,7 @@ function conflictText({ kind, reason, table, row, column, old = [], new: given =
     set: `Changing ${place} from ${valuesText(old)} to ${valuesText(given)}`,
     confirm: `Confirming ${valuesText(given.length ? given : old)} in ${place}`,
     rename: `Naming the row ${place} ${valuesText(given)}`,
+    move: `Moving the row ${placeText(table, row)}`,
     add_row: `Adding the row ${place}`,
     remove_row: `Removing the row ${place}`,
     check: "The check of this document",

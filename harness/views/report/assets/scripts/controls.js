@@ -1,7 +1,5 @@
 // The example browser's controls. They only change the address, and are then set from it.
 
-const TYPING_PAUSE_MS = 150;
-
 class Controls {
   // `shownId` gives the example to stay on when the runs change.
   constructor(data, address, shownId) {
@@ -15,14 +13,13 @@ class Controls {
         value,
         isDirected ? title : neutral,
       ]);
-    const q = element("input", { type: "search", name: "q", autocomplete: "off", placeholder: "Id or text" });
-    q.oninput = () => this.typed();
+    this.search = new SearchBox(address, "Id or text");
     const a = menu("a", names, (label) => address.go({ a: label, id: shownId() }));
     const b = menu("b", names, (label) => address.go({ b: label, id: shownId() }));
     const only = menu("only", titles(FILTERS), (name) => address.go({ only: name, id: null }));
     const orders = titles(ORDERS).filter(([name]) => several || name !== "gap");
     const order = menu("order", orders, (name) => address.go({ order: name, id: null }));
-    this.inputs = { q, a, b, only, order };
+    this.inputs = { a, b, only, order };
 
     const ticked = () => this.boxes.filter((box) => box.checked).map((box) => box.value);
     const onchange = () => address.go({ also: ticked(), id: shownId() });
@@ -34,17 +31,14 @@ class Controls {
       several && element("div.controls.wide", {}, field("Run A", a), field("Run B", b)),
       runs.length > 2 &&
         element("details.more", {}, element("summary", {}, "Show more runs"), element("div", {}, choices)),
-      element("div.controls", {}, field("Search", q), several && field("Show", only), field("Order", order)),
+      element(
+        "div.controls",
+        {},
+        field("Search", this.search.node),
+        several && field("Show", only),
+        field("Order", order),
+      ),
     ];
-  }
-
-  // One search is one step of the history, however many keys it took.
-  typed() {
-    clearTimeout(this.pause);
-    this.pause = setTimeout(() => {
-      const replace = Boolean(this.address.get("q")) && this.address.get("id") == null;
-      this.address.go({ q: this.inputs.q.value, id: null }, { replace });
-    }, TYPING_PAUSE_MS);
   }
 
   // What the address asks for, with runs as positions. By default A is the winner and B its baseline.
@@ -52,7 +46,6 @@ class Controls {
     const { data, address } = this;
     const { ranked } = data;
     const run = (label) => ranked.find((at) => data.runs[at].label === label);
-    const among = (choices, name) => (Object.hasOwn(choices, address.get(name)) ? address.get(name) : null);
     const a = run(address.get("a")) ?? ranked[0];
     const rivals = [chosenBaseline(data, address)?.run, data.runs[a].baseline, ...ranked];
     const b = run(address.get("b")) ?? rivals.find((at) => at != null && at !== a);
@@ -63,16 +56,16 @@ class Controls {
         .getAll("also")
         .map(run)
         .filter((at) => at != null),
-      query: (address.get("q") ?? "").trim(),
-      state: data.states && among(STATES, "state"),
-      only: among(FILTERS, "only") ?? "all",
-      order: among(ORDERS, "order") ?? (b == null ? "worst" : "gap"),
+      query: this.search.query,
+      state: data.states && address.among(STATES, "state"),
+      only: address.among(FILTERS, "only") ?? "all",
+      order: address.among(ORDERS, "order") ?? (b == null ? "worst" : "gap"),
     };
   }
 
-  show({ a, b, also, query, only, order }) {
+  show({ a, b, also, only, order }) {
     const label = (at) => this.data.runs[at]?.label;
-    if (this.inputs.q.value.trim() !== query) this.inputs.q.value = query;
+    this.search.show();
     for (const [name, value] of Object.entries({ a: label(a), b: label(b), only, order }))
       this.inputs[name].value = value;
     for (const box of this.boxes) box.checked = also.map(label).includes(box.value);

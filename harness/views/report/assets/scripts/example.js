@@ -3,7 +3,8 @@
 async function exampleView({ data, archive, address, detail }, index, { a, b, also }) {
   const shown = b == null ? [a] : [a, b, ...also.filter((at) => at !== a && at !== b)];
   const example = await archive.example(index);
-  const predictions = await Promise.all(shown.map((at) => archive.prediction(at, index)));
+  const stored = await Promise.all(shown.map((at) => archive.prediction(at, index)));
+  const predictions = b == null ? stored : stored.map(withoutCorrections);
   const runs = shown.map((at, place) => ({
     ...data.runs[at],
     letter: b != null && "AB"[place],
@@ -26,7 +27,7 @@ async function exampleView({ data, archive, address, detail }, index, { a, b, al
       {},
       runs.map((run) => outcome(run, data.headline)),
     ),
-    runs.map(workOfUsers),
+    workOfUsers(runs[0]),
     markKey(view.hasGold, b != null),
     layOut(example.gold, predictions).map((sheet) => sheetView(view, sheet)),
     runs.map((run) => (run.prediction.gradings ?? []).map((grading) => gradingView(run, grading))),
@@ -34,13 +35,24 @@ async function exampleView({ data, archive, address, detail }, index, { a, b, al
   return { content, source: view.source };
 }
 
+// Runs are compared by their own answers.
+const withoutCorrections = (prediction) => ({
+  ...prediction,
+  blanks: [],
+  names: [],
+  removed: [],
+  conflicts: [],
+  ...prediction.uncorrected,
+  uncorrected: null,
+});
+
 // What a user did that no cell shows.
 function workOfUsers(run) {
   const { conflicts = [], removed = [], uncorrected } = run.prediction;
   return [
-    conflicts.map((conflict) => element("p.notice.conflict", {}, letterOf(run), conflictText(conflict))),
-    removed.length > 0 && quiet(letterOf(run), removedText(removed)),
-    uncorrected && run.score && quiet(letterOf(run), "The score is of the tables before any correction."),
+    conflicts.map((conflict) => element("p.notice.conflict", {}, conflictText(conflict))),
+    removed.length > 0 && quiet(removedText(removed)),
+    uncorrected && run.score && quiet("The score is of the tables before any correction."),
   ];
 }
 

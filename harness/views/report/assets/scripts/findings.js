@@ -17,7 +17,8 @@ function markedValue({ value, isBlank, origin, support }, { sign }) {
   return [
     sign && `${sign}\u00a0`,
     isBlank ? element("i", {}, "blank") : value,
-    isSplit && element("small", {}, percent(support)),
+    isSplit && element("small.support", {}, percent(support)),
+    isBlank && !origin && value && element("small", {}, ` or ${value}`),
   ];
 }
 

@@ -61,11 +61,27 @@ function foundRows(table, { disputed, blanks, names }) {
     blanks: blanksAt.get(at) ?? [],
     named: named.get(at)?.[0],
   }));
-  const leftOut = groupBy(blanksAt.get(-1) ?? [], (finding) => finding.row);
-  return [
-    ...rows,
-    ...[...leftOut].map(([name, own]) => ({ name, at: null, cells: [], blanks: own, absent: true })),
-  ];
+  return [...rows, ...leftOutRows(blanksAt.get(-1) ?? [])];
+}
+
+// A row's findings follow one another, so a column that comes back starts the next row.
+function leftOutRows(findings) {
+  const rows = [];
+  for (const finding of findings) {
+    const { name, blanks } = rows.at(-1) ?? {};
+    const hasColumn = (other) => other.column === finding.column;
+    if (name === finding.row && (hasColumn(blanks.at(-1)) || !blanks.some(hasColumn))) blanks.push(finding);
+    else
+      rows.push({
+        name: finding.row,
+        at: null,
+        leftOut: rows.length,
+        cells: [],
+        blanks: [finding],
+        absent: true,
+      });
+  }
+  return rows;
 }
 
 // Those of which only disputed blanks are left.
@@ -92,6 +108,7 @@ function placeRows(lines, side, rows) {
       return !line;
     });
   const newLine = (name) => lines[lines.push({ name, sides: [] }) - 1];
+  if (!lines.length) return place(rows, (row) => newLine(row.name));
   const same = groupBy(lines, (line) => rowKey(line.name, firstCells(line)));
   const changed = place(rows, (row) => same.get(rowKey(row.name, row.cells))?.shift());
   const named = groupBy(lines.filter(isFree), (line) => line.name);

@@ -2,6 +2,8 @@
 
 const MOST_CHARACTERS = 50_000; // shown at once, since a browser takes seconds to lay out millions
 
+const HIGH_SURROGATES = /[\ud800-\udbff]/g;
+
 class Source {
   constructor(text, most = MOST_CHARACTERS) {
     Object.assign(this, { text, most, start: 0 });
@@ -51,6 +53,17 @@ class Source {
     this.show(passage, mention);
   }
 
+  // Where some words stand, as a finding would say it, if the text has them just once.
+  find(words) {
+    const whole = new RegExp(`(?<![\\p{L}\\p{N}])${patternOf(words).source}(?![\\p{L}\\p{N}])`, "giu");
+    const [match, again] = [whole.exec(this.text), whole.exec(this.text)];
+    if (!match || again) return null;
+    const before = (end) => this.text.slice(0, end);
+    const inCodePoints = (end) => end - (before(end).match(HIGH_SURROGATES)?.length ?? 0);
+    const passage = [match.index, match.index + match[0].length].map(inCodePoints);
+    return { passage, page: before(match.index).split("\f").length };
+  }
+
   // A finding's passage on its own, if it has one.
   quote(finding) {
     return finding.passage && element("blockquote", {}, emphasised(this.text, this.spansOf(finding), true));
@@ -58,7 +71,7 @@ class Source {
 
   // Python's offsets count code points, of which some take two units.
   spansOf({ passage, mention = passage }) {
-    this.pairs ??= Array.from(this.text.matchAll(/[\ud800-\udbff]/g), ({ index }, before) => index - before);
+    this.pairs ??= Array.from(this.text.matchAll(HIGH_SURROGATES), ({ index }, before) => index - before);
     const inUnits = (offset) => {
       const after = this.pairs.findIndex((position) => position >= offset);
       return offset + (after < 0 ? this.pairs.length : after);

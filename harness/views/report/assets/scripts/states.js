@@ -45,6 +45,7 @@ class StateCounts {
     for (const own of this.buttons) {
       const { name } = own;
       own.hidden = !counts[name] && name !== chosen && !ALWAYS_COUNTED.includes(name);
+      own.classList.toggle("none", !counts[name]);
       own.ariaPressed = String(name === chosen);
       fill(own, signOf(STATES[name][0]), element("b", {}, figure(counts[name] ?? 0)), ` ${name}`);
     }

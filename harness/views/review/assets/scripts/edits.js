@@ -1,0 +1,84 @@
+// What can be put in a cell, and the edits of harness/corrections/edits.py that put it there. No DOM here.
+
+const MOST_OFFERS = 6;
+
+// Each has the cell's `values` if it is taken. Those against a list's riskiest member come first.
+function offersFor({ found, byRisk, values, isList, isName }) {
+  const offers = (isName ? [] : byRisk).flatMap((finding) => {
+    const isOffered = finding.isBlank && finding.value && !finding.origin;
+    const readings = [...(isOffered ? [[finding.value, finding.support]] : []), ...rivalsOf(finding)];
+    return readings.map(([value, share]) => {
+      if (!isList) return { value, share, values: present([value]) };
+      if (finding.isBlank) return { value, share, values: [...values, value], remark: "add" };
+      const replaced = present(values.with(found.indexOf(finding), value));
+      return { value, share, values: replaced, remark: `for ${finding.value}` };
+    });
+  });
+  const distinct = groupBy(offers, (offer) => JSON.stringify(offer.values));
+  distinct.delete(JSON.stringify(values));
+  return [...distinct.values()].map(([first]) => first).slice(0, MOST_OFFERS);
+}
+
+// A list has a member a line. Any other value is one line, though it was copied from two.
+function typedValues(text, isList) {
+  const lines = present(text.split("\n").map((line) => line.trim()));
+  return isList ? lines : present([lines.join(" ")]);
+}
+
+function addressOf({ place: { table, at, row, column }, values, byRisk }) {
+  const leftOut = at == null && byRisk.length > 0 && { row, offered: byRisk[0].value };
+  return { table, at, column, old: values, ...leftOut };
+}
+
+function setting(cell, values) {
+  const { table, at } = cell.place;
+  if (!cell.isName) return { kind: "set", ...addressOf(cell), new: values };
+  if (at == null) return { kind: "add_row", table, name: values[0] };
+  return { kind: "rename", table, at, name: values[0] };
+}
+
+// Of a row that was left out, accepting the name accepts that it stays out.
+function confirming(cell) {
+  if (!cell.isName) return [{ kind: "confirm", ...addressOf(cell) }];
+  if (cell.place.at != null) return [setting(cell, [cell.line.name])];
+  const byRisk = cell.line.sides[OWN].blanks;
+  const place = { ...cell.place, column: byRisk[0].column };
+  return [{ kind: "confirm", ...addressOf({ place, byRisk, values: [] }) }];
+}
+
+const keeping = ({ id }, at) => ({ kind: "settle", conflict: id, keep: true, at });
+
+// The rows on which a conflict's correction can be made anew, if it needs one.
+function rowsFor({ kind, table }, { sheets }) {
+  const sheet = named(sheets, table);
+  const needsRow = sheet && !sheet.oneRow && !["check", "move"].includes(kind);
+  return needsRow ? sheet.lines.filter((line) => hasRow(line, OWN)) : [];
+}
+
+// The likeliest ways to make it anew. Those of a document that has left the run can only follow its text.
+function keepings(conflict, document) {
+  const { kind, table, candidates = [] } = conflict;
+  if (document.sameTextAs != null)
+    return [{ edit: keeping(conflict, null), text: `Move its corrections to ${document.sameTextAs}` }];
+  const rows = rowsFor(conflict, document);
+  const onRows = candidates
+    .filter((at) => rows[at])
+    .slice(0, MOST_OFFERS)
+    .map((at) => [at, `Apply it to ${rowText(rows[at])}`]);
+  const asItIs =
+    { check: "Mark the document as checked, as it is now", add_row: "Add it as a new row" }[kind] ??
+    (named(document.sheets, table)?.oneRow && "Apply it all the same");
+  const ways = document.example.error ? [] : [...onRows, ...(asItIs ? [[null, asItIs]] : [])];
+  return ways.map(([at, text]) => ({ edit: keeping(conflict, at), text }));
+}
+
+function rowText(line) {
+  const { at, cells } = line.sides[OWN];
+  const words = placeText(line.name, ...cells.slice(0, 3).map(({ value }) => value));
+  return present([`row ${figure(at + 1)}`, words]).join(": ");
+}
+
+function cellText({ place: { table, at, row, column }, isName, sheet }) {
+  const own = row || (at == null ? "a row left out" : `row ${figure(at + 1)}`);
+  return placeText(table, own, isName ? sheet.plan?.key?.name || "its name" : column);
+}
