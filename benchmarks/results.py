@@ -69,12 +69,12 @@ def selectors():
     pools = [pool for name in POOLS for pool in _measured(name)]
     _print_by_pool(pools, [*RIVALS, "consensus", "calibrated", BEST_SAMPLE, IN_THE_POOL], Pool.f1)
     _print_by_pool(pools, RIVALS, Pool.lead_over)
-    _print_table(
+    print_table(
         ["Pool", "Model", "F1"],
         [[pool.title, model, pool.f1(model)] for pool in pools for model in pool.models],
         texts=2,
     )
-    _print_table(
+    print_table(
         ["Pool", "Spelling alone", "At most 100 labels", "Calibration error"],
         [
             [pool.title, pool.f1("first, respelt"), pool.f1(FEW_LABELS), f"{error:.3f}"]
@@ -83,7 +83,7 @@ def selectors():
             if (name.lower() or "table") == pool.table
         ],
     )
-    _print_table(
+    print_table(
         ["Pool", "Method", "F1, 95% interval", "Precision", "Recall", "chrF F1", "F1, odd half"],
         [
             [pool.title if method == "first" else "", TITLES[method], *pool.details(method)]
@@ -139,10 +139,10 @@ def _estimates(sheets):
 
 def _print_by_pool(pools, methods, figure):
     lines = [[pool.title, *(figure(pool, method) for method in methods)] for pool in pools]
-    _print_table(["Pool", *map(TITLES.get, methods)], lines)
+    print_table(["Pool", *map(TITLES.get, methods)], lines)
 
 
-def _print_table(header, lines, texts=1):
+def print_table(header, lines, texts=1):
     rule = "|" + "---|" * texts + "--:|" * (len(header) - texts)
     top, *body = (f"| {' | '.join(line)} |" for line in (header, *lines))
     print(top, rule, *body, "", sep="\n")

@@ -57,6 +57,11 @@ def section_of(target: type[T], config: DictConfig, name: str) -> T:
     return section
 
 
+def part_of(node: dict[str, Any], place: str) -> Any:
+    """What one section's `_target_` builds."""
+    return _value(node, Any, place)
+
+
 def experiment_of(resolved: dict[str, Any], choices: Mapping[Any, Any]) -> Experiment:
     """From plain values, in which `${...}` is text like any other."""
     experiment: Experiment = _call(Experiment, resolved, "")

@@ -1,29 +1,35 @@
 """Fit selector=calibrated to a run whose examples have gold."""
 
 import argparse
+from collections.abc import Collection
 from pathlib import Path
 
 import yaml
 
+from harness.commands.run_reader import generator_of
 from harness.console import note, plain
-from harness.runs.folder import CONFIG, SAMPLES, SCHEMA, Run
+from harness.runs.folder import CONFIG, SAMPLES, Run
 from harness.saving import save_file
 from metrics.errors import InputError, require
 from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap, headline
-from strategies.generators.replay import Replay
+from strategies.generators.replay import Recording
 from strategies.reader import Reader
 from strategies.selectors.calibration.fitting import MIN_EXAMPLES, Labelled, fit
 from strategies.selectors.calibration.validation import cross_validate
 from strategies.task import Task
 
 _VALIDATED = 500
+_LESSONS = 8  # of each table; the file has more
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("python -m harness calibrate", description=__doc__)
     parser.add_argument("run", type=Path, metavar="RUN_DIR")
     parser.add_argument("--output", required=True, type=Path, metavar="FILE")
+    parser.add_argument(
+        "--allow", action="append", default=[], metavar="TARGET", help="run this plug-in to read the samples"
+    )
     options = parser.parse_args(arguments)
     require(not options.output.is_dir(), f"--output {options.output} is a folder")
     run = Run(options.run)
@@ -31,33 +37,28 @@ def main(arguments: list[str]) -> None:
         options.output.resolve().parent != run.folder.resolve() or not options.output.exists(),
         f"{options.output} exists in the run's folder",
     )
-    examples = labelled_examples(run)
+    examples = labelled_examples(run, options.allow)
     calibration = fit(examples)
     for notice in save_file(options.output, calibration.save):
         note(notice)
     print(f"Fitted on the labels of {len(examples):,} examples, with {calibration.samples:.3g} samples each.")
+    for table in calibration.tables:
+        for lesson in table.lessons[:_LESSONS]:
+            print(plain(f"  {table.name}{'. ' if table.name else ''}{lesson.sentence}"))
     _print_validation(examples[:_VALIDATED])
     print(plain(f"Use it on other examples with: selector=calibrated selector.path={options.output}"))
 
 
-def labelled_examples(run: Run) -> list[Labelled]:
+def labelled_examples(run: Run, allowed: Collection[str] = ()) -> list[Labelled]:
     require(run.summary.complete, f"{run.folder} is incomplete: finish it first")
     config = yaml.safe_load((run.folder / CONFIG).read_text("utf-8"))
-    settings, schema = config["generator"], run.folder / SCHEMA
-    replay = Replay(
-        path=str(run.folder / SAMPLES),
-        missing=tuple("null" if marker is None else marker for marker in settings.get("missing", ())),
-        merge_records=settings.get("merge_records", True),
-        schema=str(schema) if settings.get("schema") else None,
-    )
-    recording, task = (
-        replay.recording,
-        Task(config["dataset"].get("kind", "matrix"), schema=replay.table_schema),
-    )
+    generator = generator_of(run, config["generator"], allowed)
+    recording = Recording(run.folder / SAMPLES)
+    task = Task(config["dataset"].get("kind", "matrix"), schema=generator.table_schema)
     examples = [
         Labelled(
             example.text,
-            Reader(replay, task, text=example.text).add(
+            Reader(generator, task, text=example.text).add(
                 recording.samples(example.id, range(recording.count(example.id)))
             ),
             example.gold,
@@ -69,7 +70,7 @@ def labelled_examples(run: Run) -> list[Labelled]:
     require(
         len(examples) >= MIN_EXAMPLES,
         f"{run.folder} has {len(examples)} examples with gold; "
-        f"calibrating needs {MIN_EXAMPLES}, and about 100 serve well",
+        f"calibrating needs {MIN_EXAMPLES}, and gains from more",
     )
     return examples
 

@@ -1,15 +1,21 @@
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from metrics.similarity import Array, Indices
 from strategies.selectors.base import Pool
 from strategies.selectors.calibration.calibration import Calibration, fingerprint
-from strategies.selectors.calibration.features import Contest
+from strategies.selectors.calibration.schema_tables import SchemaModel, select_rows_first
+from strategies.selectors.calibration.spelling import Spelling
 from strategies.selectors.consensus import Consensus
 from strategies.selectors.maximizer import from_probabilities
+from strategies.tables.ballot import Ballot
 from strategies.tables.building import Selection, build, standing_lines
+from strategies.tables.nested_ballot import NestedBallot
+
+_AS_WRITTEN = Spelling(merges_copies=False)
 
 
 class Calibrated:
@@ -23,6 +29,7 @@ class Calibrated:
     def __init__(self, calibration: Calibration, beta: float = 1.0, skip_fitted: bool = False) -> None:
         self.calibration, self.beta, self.skip_fitted = calibration, beta, skip_fitted
         self._unlabelled = Consensus(beta)
+        self._nested = WeakKeyDictionary[Ballot, Ballot]()
         self._fitted_on = frozenset(calibration.fitted_on)
 
     def was_fitted_on(self, text: str) -> bool:
@@ -36,26 +43,34 @@ class Calibrated:
 
     def __call__(self, pool: Pool) -> Selection:
         model = self.calibration.model_for(pool.ballot.model.table)
-        if model is None or not any(table.cells for table in pool.tables):
+        if (ballot := self._respelt(pool.ballot)) is not pool.ballot:
+            pool = replace(pool, ballot=ballot)
+        if model is None or not ballot.seats:
             return self._unlabelled(pool)
-        ballot = model.spelling.ballot(pool)
-        contest = Contest(ballot)
-        chances = model.probabilities(pool, contest)
-        leaders = _likeliest_of_each_seat(chances, contest.seats)
+        contest = model.trust.contest(pool)
+        chances = contest.shared_out(model.trust.chances(pool, contest))
+        if isinstance(model.trust, SchemaModel):
+            return select_rows_first(contest, chances, self.beta)
+        leaders = contest.likeliest(chances)
         filled = np.minimum(np.bincount(contest.seats, chances), 1)
-        chosen = leaders[from_probabilities(chances[leaders], filled, model.unseen, self.beta)].tolist()
-        selection = build(ballot, dict(contest.options[index] for index in chosen), standing_lines(ballot))
-        rows = selection.rows
-        return selection._replace(
-            rows=rows.with_rows(rows.columns, rows.rows, model.name),
-            probabilities={contest.options[index][1]: float(chances[index]) for index in chosen},
-        )
+        chosen = leaders[from_probabilities(chances[leaders], filled, model.unseen, self.beta)]
+        options = [contest.options[at] for at in chosen.tolist()]
+        rows, _, lines, _ = build(ballot, dict(options), standing_lines(ballot))
+        probabilities = dict(zip((option for _, option in options), chances[chosen].tolist(), strict=True))
+        return Selection(rows.with_rows(rows.columns, rows.rows, model.name), ballot, lines, probabilities)
 
-
-def _likeliest_of_each_seat(chances: Array, seats: Indices) -> Indices:
-    """`seats` is in ascending order."""
-    by_seat_then_chance = np.lexsort((-chances, seats))
-    return by_seat_then_chance[np.flatnonzero(np.diff(seats, prepend=-1))]
+    def _respelt(self, ballot: Ballot) -> Ballot:
+        """A child's rows must vote under the very ballot that its parent was selected on."""
+        if known := self._nested.get(ballot):
+            return known
+        model = self.calibration.model_for(ballot.model.table)
+        spelling = model.spelling if model else _AS_WRITTEN
+        if not isinstance(ballot, NestedBallot):
+            return spelling.ballot(ballot)
+        respelt = spelling.ballot(ballot, ballot.parent and self._respelt(ballot.parent))
+        if respelt is not ballot:
+            self._nested[ballot] = respelt
+        return respelt
 
 
 def from_file(path: str, beta: float = 1.0, skip_fitted: bool = False) -> Calibrated:

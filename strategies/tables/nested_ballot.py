@@ -44,6 +44,10 @@ class NestedBallot(Ballot):
         self.table, self.parent, self._late = table, parent, late
         self._lists = {column.name for column in table.columns if column.many}
 
+    def with_samples(self, samples: Sequence[Rows], parent: "NestedBallot | None") -> "NestedBallot":
+        """For the same rows in another spelling."""
+        return NestedBallot(samples, self.text, self.table, parent, self._late)
+
     @cached_property
     def line_up(self) -> LineUp:
         """Rows under different parents are never one, however alike they are."""

@@ -1,12 +1,14 @@
 import json
 import random
+import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 import harness
+from harness.commands import calibrate
 from harness.commands.calibrate import labelled_examples
-from strategies.selectors.calibration.conventions import learn
 from strategies.selectors.calibration.fitting import fit
 from tests.support.helpers import cli, write_lines
 
@@ -41,7 +43,7 @@ def replay():
 def test_calibrating_learns_spelling_and_whom_to_trust(replay):
     assert harness.run([*replay, "limit=40"], output="labelled").scores["table/cell/em/f1"] == 0
     assert "first, respelt" in cli("calibrate", "labelled", "--output", "c.json").stdout
-    assert json.loads(Path("c.json").read_text())["format"] == 1
+    assert json.loads(Path("c.json").read_text())["format"] == 2
     calibrated = [*replay, "selector=calibrated", "selector.path=c.json", "logger=none"]
     assert "fitted on 40 of these examples" in cli(*calibrated, expect=1).stderr
     assert "USES LABELS" in cli(*calibrated, "selector.skip_fitted=true", "hydra.run.dir=out").stdout
@@ -85,13 +87,74 @@ def test_a_calibration_knows_its_one_model_and_allows_for_failed_samples(replay)
 
 def test_too_few_labels_and_foreign_files_are_refused(replay):
     harness.run([*replay, "limit=4"], output="labelled")
-    assert "needs 5" in cli("calibrate", "labelled", "--output", "c.json", expect=1).stderr
-    for content in ('{"format": 2}', '{"format": 1}', "cos\nsystem"):
+    with pytest.raises(harness.InputError, match="needs 5"):
+        calibrate.main(["labelled", "--output", "c.json"])
+    for content in (
+        '{"format": 3}',
+        '{"format": 2}',
+        '{"format": 1}',
+        '{"format": 1, "tables": [{}]}',
+        "cos\nsystem",
+    ):
         Path("c.json").write_text(content)
         with pytest.raises(harness.InputError, match="is not a calibration"):
             harness.run([*replay, "selector=calibrated", "selector.path=c.json"])
 
 
-def test_spelling_never_changes_a_number():
-    assert learn([("12", ["13"]), ("-5", ["5"]), ("1.5", ["1"])] * 20).apply("12") == "12"
-    assert learn([("-5", ["5"]), ("-7", ["7"])] * 20).apply("-5") == "-5"
+PLUG_IN = """
+from dataclasses import dataclass
+from metrics.table import Table
+from strategies.generators.replay import Replay
+
+@dataclass(frozen=True, kw_only=True)
+class Arrows(Replay):
+    def read(self, response, kind):
+        return [Table.record(pair.split(">") for pair in response.split(";"))]
+"""
+
+
+@pytest.fixture
+def arrows(replay, monkeypatch):
+    """A run of five examples, whose responses only its plug-in can read."""
+    lines = [json.loads(line) for line in Path("r.jsonl").read_text().splitlines()]
+    for line in lines:
+        line["response"] = line["response"].replace(" |\n| ", ";").strip("| ").replace(" | ", ">")
+    write_lines("r.jsonl", lines)
+    Path("arrows.py").write_text(PLUG_IN)
+    monkeypatch.syspath_prepend(Path.cwd())
+    overrides = [*replay, "generator._target_=arrows.Arrows"]
+    harness.run([*overrides, "limit=5"], output="labelled")
+    yield overrides
+    sys.modules.pop("arrows", None)
+
+
+def test_five_examples_are_read_by_their_own_generator(arrows, capsys):
+    calibrate.main(["labelled", "--output", "c.json"])
+    printed = capsys.readouterr().out
+    assert 'Values: "%" is dropped from the end' in printed and "cross-validated on 5" in printed
+    assert "SCORE: trust good (5 of 5 right) over worse (3 of 5 right)" in printed
+    assert "MOOD: doubt even what most samples give (0 of 5 right)" in printed
+    calibrated = ["selector=calibrated", "selector.path=c.json", "selector.skip_fitted=true"]
+    assert harness.run([*arrows, *calibrated]).scores["table/cell/em/f1"] == 100
+
+
+@pytest.mark.parametrize(
+    ("settings", "refused"),
+    [
+        ({"_target_": "os.mkdir", "path": "ran"}, "os.mkdir"),
+        ({"_target_": "labelled.came_along.Arrows"}, "labelled.came_along.Arrows"),
+        ({"path": {"_target_": "os.mkdir", "path": "ran"}}, "os.mkdir"),
+        ({"_target_": "yaml.safe_load"}, "yaml.safe_load"),
+    ],
+)
+def test_a_folder_cannot_run_other_code_unasked(arrows, settings, refused):
+    Path("labelled/came_along.py").write_text(f"import os; os.mkdir('ran')\n{PLUG_IN}")
+    config = yaml.safe_load(Path("labelled/config.yaml").read_text())
+    config["generator"] |= settings
+    Path("labelled/config.yaml").write_text(yaml.safe_dump(config))
+    with pytest.raises(harness.InputError, match=f"--allow={refused}"):
+        calibrate.main(["labelled", "--output", "c.json"])
+    assert not Path("ran").exists()
+    if "came_along" in refused:
+        calibrate.main(["labelled", "--output", "c.json", f"--allow={refused}"])
+        del sys.modules["labelled"], sys.modules["labelled.came_along"]

@@ -9,42 +9,31 @@ import numpy as np
 
 from metrics.alignment import SAME_TABLE, column_similarity
 from metrics.errors import InputError, require
-from metrics.similarity import Array
 from metrics.table import Kind, Table
-from strategies.selectors.base import Pool
-from strategies.selectors.calibration.features import Contest, History, all_features, pool_features
+from strategies.selectors.calibration.format_1 import Format1
+from strategies.selectors.calibration.lessons import Lesson
+from strategies.selectors.calibration.open_tables import OpenModel
+from strategies.selectors.calibration.schema_tables import SchemaModel
 from strategies.selectors.calibration.spelling import Spelling
 from strategies.text_files import read_text
 
-FORMAT = 1
+FORMAT = 2
 _SIZE_MARGIN = 1.1  # failures and adaptive sampling make pools vary
 
 
 class TableModel(msgspec.Struct):
-    """For one gold table: its spelling, and a logistic regression for the chance that a cell is right."""
+    """For one gold table: its spelling, and a model of the chance that a cell is right."""
 
     name: str
     aliases: list[str]
     """The names that samples gave it."""
+    columns: list[str]
+    """By which it is known under another name. Empty under a schema, whose names are fixed."""
     spelling: Spelling
-    history: History
-    models: list[str]
-    weights: list[float]
-    bias: float
+    trust: OpenModel | SchemaModel | Format1
     unseen: float
     """The mean number of gold cells that no sample had."""
-
-    def probabilities(self, pool: Pool, contest: Contest) -> Array:
-        features = all_features(
-            pool_features(pool, contest, self.models), self.history.features(contest.cells)
-        )
-        require(
-            features.shape[1] == len(self.weights),
-            "selector.path: the calibration has the wrong number of weights",
-        )
-        chances = 1 / (1 + np.exp(-np.clip(features @ self.weights + self.bias, -30, 30)))
-        # Rivals share one cell between them.
-        return np.asarray(chances / np.maximum(np.bincount(contest.seats, chances), 1)[contest.seats])
+    lessons: list[Lesson] = []
 
 
 class Calibration(msgspec.Struct):
@@ -63,7 +52,7 @@ class Calibration(msgspec.Struct):
         found = []
         if not usable / _SIZE_MARGIN <= self.samples <= drawn * _SIZE_MARGIN:
             found.append(f"on {self.samples:.3g} samples an example, but is used on {drawn:.3g}")
-        fitted = set(self.models).union(*(table.models for table in self.tables))
+        fitted = set(self.models).union(*(table.trust.models for table in self.tables))
         if fitted and models and fitted != set(models):
             found.append(f"on {', '.join(sorted(fitted))}, but is used on {', '.join(sorted(models))}")
         return found
@@ -75,7 +64,7 @@ class Calibration(msgspec.Struct):
         named = [model for model in self.tables if table.key in model.aliases]
         if len(named) == 1:
             return named[0]
-        likeness = [column_similarity(tuple(model.history.columns), table.columns) for model in self.tables]
+        likeness = [column_similarity(tuple(model.columns), table.columns) for model in self.tables]
         return self.tables[int(np.argmax(likeness))] if max(likeness, default=0) > SAME_TABLE else None
 
     def save(self, path: Path) -> None:
@@ -85,10 +74,24 @@ class Calibration(msgspec.Struct):
     def load(cls, path: Path) -> "Calibration":
         try:
             content = msgspec.json.decode(read_text(path), type=dict[str, object])
-            require(content.get("format") == FORMAT, f"{path} is not a calibration in format {FORMAT}")
+            if content.get("format") == 1:
+                content = _upgraded(content)
+            require(
+                content.get("format") == FORMAT,
+                f"{path} is not a calibration in format 1 or {FORMAT}; a later release may read it",
+            )
             return msgspec.convert(content, cls)
         except msgspec.DecodeError as error:
             raise InputError(f"{path} is not a calibration: {error}") from error
+
+
+def _upgraded(content: dict[str, object]) -> dict[str, object]:
+    """Format 1 has a table's regression beside its spelling."""
+    tables = []
+    for table in msgspec.convert(content.get("tables"), list[dict[str, object]]):
+        trust = msgspec.convert(table, Format1)
+        tables.append(table | {"columns": list(trust.history.columns), "trust": msgspec.to_builtins(trust)})
+    return content | {"format": FORMAT, "tables": tables}
 
 
 def fingerprint(text: str) -> str:

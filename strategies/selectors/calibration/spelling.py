@@ -1,150 +1,105 @@
 """The labels' spelling of one table's headers and values."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property, lru_cache
+from operator import is_
 
 from msgspec import Struct, field
 
-from metrics.similarity import CHRF
-from metrics.table import Cell, Row, Table
-from strategies.evidence.grounding import words
-from strategies.selectors.base import Pool
-from strategies.selectors.calibration.conventions import Convention, Observation, learn, same_numbers
+from metrics.table import Cell, Row
+from strategies.selectors.calibration.conventions import Convention
 from strategies.tables.ballot import Ballot
 from strategies.tables.merging import voters_of
-from strategies.tables.names import name_of
+from strategies.tables.nested_ballot import NestedBallot
 from strategies.tables.rows import Rows
 
-_ALIKE = 0.5  # chrF
-_REMEMBERED = 100_000
+_REMEMBERED = 20_000
 
 
-class Spelling(Struct, dict=True):
+class Spelling(Struct, dict=True, omit_defaults=True):
     rows: Convention = field(default_factory=Convention)
     columns: Convention = field(default_factory=Convention)
     values: Convention = field(default_factory=Convention)
     values_under: dict[str, Convention] = {}
     """By column, or in a record by attribute."""
+    merges_copies: bool = True
+    """Values of one cell that are now spelt alike are one. A schema's list keeps its length."""
 
-    def __post_init__(self) -> None:
-        self.__dict__["known"] = {}
-
-    def ballot(self, pool: Pool) -> Ballot:
-        """The pool's votes, had the samples been spelt this way."""
-        return Ballot(self.respell(pool.rows), pool.grounding)
+    def ballot(self, ballot: Ballot, parent: Ballot | None = None) -> Ballot:
+        """The votes, had the samples been spelt this way. `parent` replaces a child table's."""
+        samples = self.respell(ballot.samples)
+        is_same = all(map(is_, samples, ballot.samples))
+        if not isinstance(ballot, NestedBallot):
+            return ballot if is_same else Ballot(samples, ballot.text)
+        above = parent if isinstance(parent, NestedBallot) else ballot.parent
+        return ballot if is_same and above is ballot.parent else ballot.with_samples(samples, above)
 
     def respell(self, samples: Sequence[Rows]) -> list[Rows]:
-        names = self._renaming({rows.table.rows: None for rows in samples}, self.rows)
-        headers = {rows.columns: None for rows in samples}
-        columns = self._renaming(headers, self.columns) | {"": ""}
-        renamed = {header: tuple(map(columns.__getitem__, header)) for header in headers}
+        """Rows keep their order and number. A sample that does not change is returned itself."""
+        tables = [rows.table for rows in samples]
+        names = _renaming({table.rows: None for table in tables}, self._row, self.rows.shortens_names)
+        columns = _renaming({rows.columns: None for rows in samples}, self._column) | {"": ""}
+        value_under = self._value
 
         @cache
         def respelt_cell(cell: Cell) -> Cell:
             name, column = names[cell[0]], columns[cell[1]]
-            return name, column, self._apply(self.values_under.get(column or name, self.values), cell[2])
+            return name, column, value_under(column or name, cell[2])
 
         @cache
-        def respelt(row: Row) -> Row:
-            return names[row[0]], tuple(dict.fromkeys(map(respelt_cell, row[1])))
+        def respelt_row(row: Row) -> Row:
+            cells = map(respelt_cell, row[1])
+            return names[row[0]], tuple(dict.fromkeys(cells) if self.merges_copies else cells)
 
-        return [rows.with_rows(renamed[rows.columns], tuple(map(respelt, rows.rows))) for rows in samples]
+        def respelt(rows: Rows) -> Rows:
+            header, new = tuple(map(columns.__getitem__, rows.columns)), tuple(map(respelt_row, rows.rows))
+            if header == rows.columns and new == rows.rows:
+                return rows
+            return Rows(
+                rows.name,
+                header,
+                new,
+                rows.kind,
+                rows.corner,
+                None,
+                rows.problem,
+                rows.parents,
+                rows.unplaced,
+            )
 
-    def _renaming(self, headers: Iterable[Sequence[str]], convention: Convention) -> dict[str, str]:
-        """A header keeps its name if a sample has the new one beside it."""
-        voters = voters_of(headers)
-        names = {name: name for name in voters}
-        for name in list(names):
-            new = self._apply(convention, name)
-            if not voters[name] & voters.get(new, 0):
-                names[name] = new
-                voters[new] = voters.get(new, 0) | voters[name]
-        return names
+        return list(map(respelt, samples))
 
-    def _apply(self, convention: Convention, text: str) -> str:
-        known: dict[tuple[int, str], str] = self.__dict__["known"]
-        if (result := known.get((id(convention), text))) is None:
-            if len(known) > _REMEMBERED:
-                known.clear()
-            result = known[id(convention), text] = convention.apply(text)
-        return result
+    @cached_property
+    def _row(self) -> Callable[[str], str]:
+        return lru_cache(_REMEMBERED)(self.rows.apply)
 
+    @cached_property
+    def _column(self) -> Callable[[str], str]:
+        return lru_cache(_REMEMBERED)(self.columns.apply)
 
-def learn_spelling(labelled: Sequence[tuple[Pool, Table]]) -> Spelling:
-    """Headers are matched to gold's through their values, and values through their headers."""
-    record = labelled[0][1].kind == "record"
-    if record:
-        rows, columns = (
-            learn([o for p, gold in labelled for o in _by_values(p, gold, 0, Convention())]),
-            Convention(),
-        )
-    else:
-        rows = learn([observation for pool, gold in labelled for observation in _by_name(pool, gold)])
-        columns = learn([observation for p, gold in labelled for observation in _by_values(p, gold, 1, rows)])
-    by_header: defaultdict[str, list[Observation]] = defaultdict(list)
-    for pool, gold in labelled:
-        truth: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        for row, column, value in gold.cells:
-            truth[row, column].add(value)
-        for row, column, value in dict.fromkeys(
-            (rows.apply(r), columns.apply(c), v) for r, c, v in pool.votes
-        ):
-            if (row, column) in truth:
-                by_header[row if record else column].append((value, truth[row, column]))
-    values = learn(
-        [observation for found in by_header.values() for observation in found], None, lambda *_: False
-    )
-    under = {
-        header: learn(found, values, _respells(found))
-        for header, found in by_header.items()
-        if len(found) > 2
-    }
-    return Spelling(
-        rows, columns, values, {header: found for header, found in under.items() if found != values}
-    )
+    @cached_property
+    def _value(self) -> Callable[[str, str], str]:
+        under, general = self.values_under, self.values
+        return lru_cache(_REMEMBERED)(lambda header, value: under.get(header, general).apply(value))
 
 
-def _respells(observations: Sequence[Observation]) -> Callable[[str, str], bool]:
-    """A value may only become another spelling of itself, however often gold has something else there."""
-    in_gold = {value.lower() for _, gold in observations for value in gold}
+def _renaming(
+    headers: Collection[Sequence[str]], spelt: Callable[[str], str], shortens: bool = False
+) -> dict[str, str]:
+    """A header keeps its name if a sample has the new one beside it.
 
-    def may_replace(text: str, gold: str) -> bool:
-        alike = CHRF.compare([text, gold.lower()], [gold.lower(), text]).diagonal().max() > _ALIKE
-        return bool(alike) and text not in in_gold and same_numbers(text, gold)
-
-    return may_replace
-
-
-def _by_name(pool: Pool, gold: Table) -> list[Observation]:
-    """A row stands for the gold row of the same name, or else of a longer or shorter form of it."""
-    observations: list[Observation] = []
-    for row in dict.fromkeys(row for table in pool.tables for row in table.rows):
-        own = name_of(row).words
-        same = [name for name in gold.rows if name_of(name).words == own]
-        related = same or [
-            name for name in gold.rows if name_of(name).words < own or own < name_of(name).words
-        ]
-        if len(related) == 1:
-            observations.append((row, related))
-    return observations
-
-
-def _by_values(pool: Pool, gold: Table, axis: int, rows: Convention) -> list[Observation]:
-    """A header stands for the gold headers that have its values."""
-    holders: defaultdict[tuple[str, frozenset[str]], set[str]] = defaultdict(set)
-    for cell in gold.cells:
-        holders[cell[0] if axis else "", frozenset(words(cell[2]))].add(cell[axis])
-    found: defaultdict[str, set[str]] = defaultdict(set)
-    for cell in pool.votes:
-        found[cell[axis]] |= holders.get(
-            (rows.apply(cell[0]) if axis else "", frozenset(words(cell[2]))), set()
-        )
-    names = gold.columns if axis else gold.rows
-    observations: list[Observation] = []
-    for header, golds in found.items():
-        if same := [name for name in names if name_of(name).words == name_of(header).words]:
-            observations.append((header, same))
-        elif golds:
-            observations.append((header, golds))
-    return observations
+    Nor is it cut to one word beside one that is a single word already: that sample wrote short forms.
+    """
+    voters = voters_of(headers)
+    names = {name: name for name in voters}
+    brief = 0
+    for name in voters if shortens else ():
+        if " " not in name:
+            brief |= voters[name]
+    for name in list(names):
+        new = spelt(name)
+        is_short_enough = voters[name] & brief and " " in name and " " not in new
+        if not (voters[name] & voters.get(new, 0) or is_short_enough):
+            names[name] = new
+            voters[new] = voters.get(new, 0) | voters[name]
+    return names

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from strategies.selectors.calibration.fitting import Labelled, fit
 from strategies.selectors.choosing import choose
 from strategies.selectors.consensus import Consensus
 from strategies.selectors.ranking import First, MinimumBayesRisk
+from strategies.tables.building import Selection
 
 
 class Validation(NamedTuple):
@@ -37,12 +38,12 @@ def cross_validate(
     for fold in range(folds):
         others = [example for example in examples if fold_of[example.text] != fold]
         start = fold * len(others) // folds
-        calibration = fit((others[start:] + others[:start])[:most])
+        calibration = fit((others[start:] + others[:start])[:most], least=1)
         methods: dict[str, Selector] = {
             "first": First(),
             "mbr": MinimumBayesRisk(),
             "consensus": Consensus(),
-            "first, respelt": _RespeltFirst(calibration),
+            "first, respelt": Respelt(calibration, First()),
             "calibrated": Calibrated(calibration),
         }
         for text, candidates, gold in (example for example in examples if fold_of[example.text] == fold):
@@ -62,11 +63,12 @@ def cross_validate(
 
 
 @dataclass(frozen=True)
-class _RespeltFirst:
-    """What spelling gives without any choosing."""
+class Respelt:
+    """What spelling alone gives a selector that knows no labels."""
 
     calibration: Calibration
+    selector: Selector
 
-    def __call__(self, pool: Pool) -> Table:
+    def __call__(self, pool: Pool) -> Table | Selection:
         model = self.calibration.model_for(pool.ballot.model.table)
-        return model.spelling.respell(pool.rows[:1])[0].table if model else pool.tables[0]
+        return self.selector(replace(pool, ballot=model.spelling.ballot(pool.ballot)) if model else pool)

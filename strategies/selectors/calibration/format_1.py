@@ -1,24 +1,22 @@
-"""What is known about a cell before its label is seen."""
+"""The regression of a calibration in format 1. Such files select as they did, but none is fitted now."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 from msgspec import Struct
 
+from metrics.errors import require
 from metrics.numbering import numbered, numbering
 from metrics.similarity import Array
 from metrics.table import Cell
 from strategies.selectors.base import Pool
-from strategies.tables.ballot import Ballot, Seat
+from strategies.selectors.calibration.contest import Contest
+from strategies.tables.ballot import Seat
 
 HitRate = tuple[float, float]
 """How many cells were right, and how many there were, each weighted by its support."""
 _PRIOR = 2.0  # cells' worth of the wider rate that a narrower one starts from
-
-
-def header_of(cell: Cell) -> str:
-    return cell[1] or cell[0]
 
 
 class History(Struct):
@@ -28,25 +26,9 @@ class History(Struct):
     columns: dict[str, HitRate] = {}
     values: dict[str, dict[str, HitRate]] = {}
 
-    @classmethod
-    def of(cls, outcomes: Iterable[tuple[Cell, float, bool]]) -> "History":
-        def plus(so_far: HitRate | None, weight: float, right: bool) -> HitRate:
-            hits, total = so_far or (0.0, 0.0)
-            return hits + weight * right, total + weight
-
-        history = cls()
-        for cell, weight, right in outcomes:
-            header = header_of(cell)
-            history.overall = plus(history.overall, weight, right)
-            history.columns[header] = plus(history.columns.get(header), weight, right)
-            if not cell[2].isdigit():  # which number it is says nothing
-                values = history.values.setdefault(header, {})
-                values[cell[2]] = plus(values.get(cell[2]), weight, right)
-        return history
-
     def features(self, cells: Sequence[Cell]) -> Array:
         nothing: HitRate = (0.0, 0.0)
-        headers = list(map(header_of, cells))
+        headers = [column or row for row, column, _ in cells]
         column = np.array([self.columns.get(header, nothing) for header in headers]).reshape(-1, 2)
         value = np.array(
             [
@@ -72,19 +54,31 @@ def _logit(rate: Array) -> Array:
     return np.log(rate / (1 - rate))
 
 
-class Contest:
-    """A ballot's options as arrays, in the order of `Ballot.options`."""
+class Format1(Struct, tag="format 1"):
+    history: History
+    models: list[str]
+    weights: list[float]
+    bias: float
 
-    def __init__(self, ballot: Ballot) -> None:
-        self.ballot, self.options = ballot, list(ballot.options())
-        self.cells: list[Cell] = [
-            (seat.line.name, seat.column, option.value) for seat, option in self.options
-        ]
-        self.support = np.array([option.votes for _, option in self.options]) / len(ballot.samples)
-        self.seats = np.arange(len(ballot.seats)).repeat([len(seat.options) for seat in ballot.seats])
+    @staticmethod
+    def contest(pool: Pool) -> Contest:
+        return Contest(pool.ballot, pool.ballot.seats)
+
+    def chances(self, pool: Pool, contest: Contest) -> Array:
+        from_pool, from_history = (
+            _pool_features(pool, contest, self.models),
+            self.history.features(contest.cells),
+        )
+        # How a column has fared also changes what support is worth.
+        features = np.concatenate([from_pool, from_history, from_history[[0, 3]] * from_pool[0]]).T
+        require(
+            features.shape[1] == len(self.weights),
+            "selector.path: the calibration has the wrong number of weights",
+        )
+        return np.asarray(1 / (1 + np.exp(-np.clip(features @ self.weights + self.bias, -30, 30))))
 
 
-def pool_features(pool: Pool, contest: Contest, models: Sequence[str]) -> Array:
+def _pool_features(pool: Pool, contest: Contest, models: Sequence[str]) -> Array:
     """A row per feature and a column per option: from the votes, the text and the models."""
     cells, support, seats = contest.cells, contest.support, contest.seats
     leading = np.zeros(seats.max() + 1)
@@ -112,7 +106,7 @@ def pool_features(pool: Pool, contest: Contest, models: Sequence[str]) -> Array:
             np.log([len(cell[2]) for cell in cells]),
             [cell[2].isdigit() for cell in cells],
             np.full(len(cells), np.log(support.sum())),
-            *(_support_from(model, pool, contest) for model in models),
+            *(contest.support_from(model, pool) for model in models),
         ]
     )
 
@@ -124,13 +118,3 @@ def _share_filling(contest: Contest, header: Callable[[Seat], Hashable]) -> Arra
         voters[header(seat)] |= seat.voters
     by_seat = np.array([voters[header(seat)].bit_count() for seat in ballot.seats])
     return by_seat[contest.seats] / len(ballot.samples)
-
-
-def _support_from(model: str, pool: Pool, contest: Contest) -> list[float]:
-    own = sum(1 << at for at, sample in enumerate(pool.samples) if sample.model == model)
-    return [(option.voters & own).bit_count() / max(own.bit_count(), 1) for _, option in contest.options]
-
-
-def all_features(from_pool: Array, from_history: Array) -> Array:
-    """A row per cell. How a column has fared also changes what support is worth."""
-    return np.concatenate([from_pool, from_history, from_history[[0, 3]] * from_pool[0]]).T

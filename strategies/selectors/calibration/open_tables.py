@@ -1,0 +1,171 @@
+"""Probabilities for a table without a schema, whose headers are guesses too."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from metrics.numbering import numbered, numbering
+from metrics.similarity import Array
+from metrics.table import Table
+from strategies.evidence.grounding import Grounding
+from strategies.selectors.base import Pool
+from strategies.selectors.calibration.contest import Contest, keys_of
+from strategies.selectors.calibration.effects import with_effects
+from strategies.selectors.calibration.outcomes import Graded
+from strategies.selectors.calibration.regression import Design, Regression, regress, sigmoid
+from strategies.tables.ballot import DISCOUNT
+
+PRIOR = {
+    "bias": 1.42,
+    "dissent": -1.30,
+    "log support": 1.06,
+    "behind the leader": 0.58,
+    "value elsewhere": 0.31,
+    "column left out": 1.43,
+    "respelt": -1.33,
+    "number": 0.56,
+    "with its row": 0.42,
+    "with its column": 0.53,
+    "words not in the text": -1.50,
+    "known value": 2.39,
+    "known under another header": -1.16,
+    "log share of labels with header": 0.65,
+    "log share of those with shape": 0.43,
+    "matrix": 0.78,
+    "new column": -0.56,
+    "new attribute": 0.03,
+    "log words of new attribute": -1.75,
+    "log words of its value": -0.29,
+}
+"""The weights without any label. `python -m benchmarks prior` fits them, on the even half of the pools."""
+_SMALL = 3  # digits: such a number is somewhere in most texts, so it is not looked for
+_STRAY_FROM = 16  # samples: of so many, what only one gives is too unlikely to weigh
+_AGREED = 0.7
+
+
+class OpenModel(Struct, tag="open"):
+    regression: Regression
+    models: list[str]
+    documents: int
+    counts: dict[str, int]
+    """How many of those documents' labels have each header, and each of `keys_of`."""
+    doubts_new_headers: bool
+    """The labels mostly rejected even agreed and stated values under headers that the other labels lack."""
+
+    @staticmethod
+    def contest(pool: Pool) -> Contest:
+        ballot = pool.ballot
+        if len(ballot.samples) >= _STRAY_FROM and (contest := Contest(ballot, ballot.seats, 2)).options:
+            return contest
+        return Contest(ballot, ballot.seats)
+
+    def chances(self, pool: Pool, contest: Contest) -> Array:
+        design = design_of(pool, contest, self.models, self.counts, self.documents)
+        chances = sigmoid(self.regression.log_odds(design))
+        if not self.doubts_new_headers:
+            agreed = _agreed_news(pool, contest, self.counts)
+            chances[agreed] = np.maximum(chances[agreed], _AGREED)
+        return chances
+
+
+def fit(labelled: Sequence[Graded], models: list[str]) -> OpenModel:
+    """The regression sees each example as it will new ones: through the other examples' labels."""
+    owns = [_counted(graded.gold) for graded in labelled]
+    counts = Counter(key for own in owns for key in own)
+    designs, agreed = [], list[bool]()
+    for (pool, contest, _, right), own in zip(labelled, owns, strict=True):
+        counts.subtract(own)
+        designs.append(design_of(pool, contest, models, counts, len(labelled) - 1))
+        agreed += right[_agreed_news(pool, contest, counts)].tolist()
+        counts.update(own)
+    regression = regress(designs, np.concatenate([graded.right for graded in labelled]), PRIOR)
+    doubts = agreed.count(False) > agreed.count(True) + 1
+    return OpenModel(regression, models, len(labelled), dict(counts), doubts)
+
+
+def _counted(gold: Table) -> list[str]:
+    keys = ((column or row, *keys_of(column or row, value)) for row, column, value in gold.cells)
+    return list(dict.fromkeys(chain.from_iterable(keys)))
+
+
+def _agreed_news(pool: Pool, contest: Contest, counts: Mapping[str, int]) -> list[int]:
+    """The options under a header that no label has, which all samples give and the text states."""
+    agreed = np.flatnonzero(contest.support == 1).tolist()
+    return [
+        at
+        for at in agreed
+        if not counts.get(contest.headers[at]) and pool.grounding.states(contest.cells[at][2])
+    ]
+
+
+def design_of(
+    pool: Pool, contest: Contest, models: Sequence[str], counts: Mapping[str, int], documents: int
+) -> Design:
+    with_header, with_shape, with_value, anywhere = (
+        np.fromiter(map(counts.get, keys, repeat(0)), float, len(keys))
+        for keys in (contest.headers, *contest.keys)
+    )
+    is_new, is_known = with_header == 0, (with_value > 0) & ~contest.is_number
+    stated, with_row, with_column, absent = _in_the_text(contest, pool.grounding)
+    features: dict[str, NDArray[Any]] = _of_the_votes(contest) | {
+        "number": contest.is_number,
+        "with its row": with_row,
+        "with its column": with_column,
+        "words not in the text": absent,
+        "known value": is_known,
+        "known under another header": (anywhere > 0) & ~is_known & ~contest.is_number,
+        "log share of labels with header": np.log((with_header + 0.5) / (documents + 0.5)),
+        "log share of those with shape": np.log((with_shape + 0.5) / (with_header + 0.5)),
+    }
+    if contest.ballot.model.kind == "matrix":
+        features |= {"matrix": features["bias"], "new column": is_new}
+    else:
+        words = np.log([(row.count(" ") + 1, value.count(" ") + 1) for row, _, value in contest.cells]).T
+        features |= {
+            "new attribute": is_new,
+            "log words of new attribute": is_new * words[0],
+            "log words of its value": is_new * words[1],
+        }
+    return with_effects(features, stated, pool, contest, models)
+
+
+def _in_the_text(contest: Contest, grounding: Grounding) -> Array:
+    """Whether it states each value, with its row, near its column; the share of its words not there."""
+    found = np.zeros((4, len(contest.cells)))
+    found[0] = 1
+    for at, cell in enumerate(contest.cells):
+        if len(value := cell[2]) > _SMALL or not value.isdigit():
+            if mention := grounding.find(cell):
+                found[1:3, at] = mention.with_row, mention.with_column
+            else:
+                found[::3, at] = 0, 1 - grounding.share_present(value)
+    return found
+
+
+def _of_the_votes(contest: Contest) -> dict[str, Array]:
+    ballot, cells, support, seats = contest.ballot, contest.cells, contest.support, contest.seats
+    n = len(ballot.samples)
+    leading = np.zeros(seats[-1] + 1)
+    np.maximum.at(leading, seats, support)
+    same_value = numbered([(cell[1] and cell[0], cell[2]) for cell in cells], numbering(), len(cells))
+    filling = defaultdict[str, int](int)
+    for seat in ballot.seats:
+        filling[seat.column] |= seat.voters
+    literal = [
+        ballot.as_written(seat, option, cell).bit_count() or 1
+        for (seat, option), cell in zip(contest.options, cells, strict=True)
+    ]
+    return {
+        "bias": np.ones(len(cells)),
+        "dissent": 1 - support,
+        "log support": np.log((contest.votes - DISCOUNT) / (n - DISCOUNT)),
+        "behind the leader": leading[seats] - support,
+        "value elsewhere": np.bincount(same_value, support)[same_value] - support,
+        "column left out": 1 - np.array([filling[cell[1]].bit_count() for cell in cells]) / n,
+        "respelt": 1 - literal / contest.votes,
+    }

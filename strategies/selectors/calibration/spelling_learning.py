@@ -1,0 +1,131 @@
+"""Learn a table's spelling. Headers are matched to gold's by their values, and values by their headers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from math import inf
+
+from msgspec.structs import replace
+
+from metrics.table import Table
+from strategies.evidence.grounding import words
+from strategies.selectors.base import Pool
+from strategies.selectors.calibration.conventions import Convention, rewritten, substance, wording
+from strategies.selectors.calibration.rule_learning import Learner, Observation
+from strategies.selectors.calibration.spelling import Spelling
+from strategies.tables.names import Name, name_of, spelt_alike
+from strategies.tables.schema import TableSchema
+
+Pairs = Sequence[tuple[Pool, Table]]
+"""One table's pools, each with its gold."""
+_NAME_CUTS = ("drop_brackets", "last_word")
+_VALUE_CUTS = ("drop_brackets", "first_item", "outer_words")
+
+
+def learn_spelling(pairs: Pairs) -> Spelling:
+    if pairs[0][1].kind == "record":
+        headers = Spelling(_attributes(pairs, Convention()))
+    else:
+        rows = _row_names(pairs)
+        headers = Spelling(rows, _attributes(pairs, rows))
+    by_header = _values(pairs, headers)
+    general = Learner(lambda *_: inf).learn([seen for own in by_header.values() for seen in own])
+    return Spelling(headers.rows, headers.columns, general, _by_column(by_header, general, is_wary=False))
+
+
+def learn_spelling_under(table: TableSchema, pairs: Pairs) -> Spelling:
+    """Headers and typed values have their one form already, and no column speaks for another."""
+    texts = {field.name for field in table.fields if field.type == "text"}
+    rows = _row_names(pairs, is_wary=True) if table.key and table.key.name in texts else Convention()
+    by_header = {header: own for header, own in _values(pairs, Spelling(rows)).items() if header in texts}
+    return Spelling(rows, values_under=_by_column(by_header, Convention(), is_wary=True), merges_copies=False)
+
+
+def _row_names(pairs: Pairs, is_wary: bool = False) -> Convention:
+    """A row stands for the gold row of the same name, or else of a longer or shorter form of it."""
+    observations: list[Observation] = []
+    for pool, gold in pairs:
+        names = {name: _bare(name) for name in gold.rows}
+        for row in dict.fromkeys(row for table in pool.tables for row in table.rows):
+            own = _bare(row)
+            same = [name for name in names if names[name].words == own.words]
+            if len(related := same or [name for name in names if names[name].nests_with(own)]) == 1:
+                observations.append((row, related))
+    return Learner(_name_evidence, _NAME_CUTS, is_wary).learn(observations)
+
+
+def _bare(name: str) -> Name:
+    return name_of(rewritten(name, ("drop_dots", "")))
+
+
+def _name_evidence(text: str, gold: str) -> float:
+    """A name may lose words but not gain any: the next "Smith" need not be the same "John Smith"."""
+    if substance(text) != substance(gold):
+        return inf
+    return 1 if spelt_alike(text, gold) else 2 if _bare(gold).words < _bare(text).words else inf
+
+
+def _attributes(pairs: Pairs, rows: Convention) -> Convention:
+    observations = [seen for pool, gold in pairs for seen in _by_values(pool, gold, rows)]
+    uses = Counter(name for _, gold in pairs for name in gold.attributes)
+    known = {wording(name): name for name, _ in reversed(uses.most_common())}
+
+    def evidence(text: str, gold: str) -> float:
+        """Once is enough between names that share a word, unless the labels use both."""
+        own, other = name_of(text), name_of(gold)
+        if own.numbers != other.numbers:
+            return inf
+        return 2 if wording(text) in known or own.words.isdisjoint(other.words) else 1
+
+    return replace(Learner(evidence).learn(observations), headers=known)
+
+
+def _by_values(pool: Pool, gold: Table, rows: Convention) -> list[Observation]:
+    """A column, or a record's attribute, stands for those of gold that have its values."""
+    axis = int(gold.kind == "matrix")
+    holders: defaultdict[tuple[str, frozenset[str]], set[str]] = defaultdict(set)
+    for cell in gold.cells:
+        holders[cell[0] if axis else "", frozenset(words(cell[2]))].add(cell[axis])
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    for cell in pool.votes:
+        place = rows.apply(cell[0]) if axis else "", frozenset(words(cell[2]))
+        found[cell[axis]] |= holders.get(place, set())
+    observations: list[Observation] = []
+    for header, golds in found.items():
+        same = [name for name in gold.attributes if name_of(name).words == name_of(header).words]
+        if header and (same or golds):
+            observations.append((header, same or golds))
+    return observations
+
+
+def _values(pairs: Pairs, headers: Spelling) -> dict[str, list[Observation]]:
+    """By column, or in a record by attribute."""
+    by_header: defaultdict[str, list[Observation]] = defaultdict(list)
+    for pool, gold in pairs:
+        truth: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        for row, column, value in gold.cells:
+            truth[row, column].add(value)
+        cells = (cell for rows in headers.respell(pool.rows) for _, own in rows.rows for cell in own)
+        for row, column, value in dict.fromkeys(cells):
+            if (row, column) in truth:
+                by_header[column or row].append((value, truth[row, column]))
+    return by_header
+
+
+def _by_column(
+    by_header: Mapping[str, list[Observation]], general: Convention, is_wary: bool
+) -> dict[str, Convention]:
+    found = {}
+    for header, observations in by_header.items():
+        in_gold = {value.lower() for _, gold in observations for value in gold}
+        learner = Learner(partial(_value_evidence, in_gold), _VALUE_CUTS, is_wary)
+        if len(observations) > 1 and (own := learner.learn(observations, general)) != general:
+            found[header] = own
+    return found
+
+
+def _value_evidence(in_gold: Collection[str], text: str, gold: str) -> float:
+    """A value may only become another spelling of itself, however often gold has something else there."""
+    return (
+        1 if text not in in_gold and spelt_alike(text, gold) and substance(text) == substance(gold) else inf
+    )
