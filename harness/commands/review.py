@@ -31,12 +31,11 @@ def main(arguments: list[str]) -> None:
     margin = None if options.margin is None else options.margin / 100
     require(margin is None or 0 < margin < 0.5, "--margin is in percentage points, above 0 and below 50")
     _require_run(folder)
-    with suppress(KeyboardInterrupt):
-        _serve(folder, options.port, options.audit, not options.no_browser)
     try:
+        _serve(folder, options.port, options.audit, not options.no_browser)
         _finish(folder, margin)
     except KeyboardInterrupt:
-        note(f"Interrupted. {corrections_path(folder)} is whole; the next review or run applies it.")
+        note("Interrupted. No correction is lost: the next review or run puts them in the folder's files.")
         raise Reported(INTERRUPTED) from None
 
 
@@ -50,6 +49,7 @@ def _require_run(folder: Path) -> None:
 
 
 def _serve(folder: Path, port: int | None, audit_size: int | None, with_browser: bool) -> None:
+    note(f"Reading {folder}...")
     notices = take_up_edits(folder)
     for notice in notices:
         note(notice)
@@ -62,8 +62,9 @@ def _serve(folder: Path, port: int | None, audit_size: int | None, with_browser:
             flush=True,
         )
         if with_browser:  # some systems wait for the browser to close
-            threading.Thread(target=webbrowser.open, args=(server.link,), daemon=True).start()
-        server.run()
+            threading.Thread(target=webbrowser.open, args=(server.link_for_once,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            server.answer()
 
 
 def _finish(folder: Path, margin: float | None) -> None:

@@ -54,13 +54,14 @@ def _json(answer, status):
 @contextmanager
 def serving(folder, port=0):
     with closing(Desk(Path(folder).absolute())) as desk, closing(Server(desk, port)) as server:
-        thread = threading.Thread(target=server.run)
+        thread = threading.Thread(target=server.answer)
         thread.start()
         try:
             with closing(Client(server.link)) as client:
+                client.link_for_once = server.link_for_once
                 yield client
         finally:
-            server.stop()
+            server.should_exit = True
             thread.join()
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from harness.corrections.edits import Edit, Settle
 from harness.corrections.state import state_of
 from harness.documents.document import PAGE_BREAK
+from harness.runs.corrections import Action
 from harness.runs.originals import Originals
 from harness.views.review.cells import TO_CHECK, queued
 from harness.views.review.lists import CellQuery, DocumentQuery, as_cell
@@ -17,6 +18,7 @@ from harness.views.review.open_run import GONE, OpenRun, digest_of
 from harness.views.review.pictures import may_have_pictures
 from harness.views.review.refusals import Stale
 from metrics.errors import require
+from strategies.reading.json_spans import valid_text
 from strategies.selectors.calibration.fitting import MIN_EXAMPLES
 
 Answer = dict[str, Any]
@@ -26,7 +28,7 @@ class Desk:
     """Any thread may call it."""
 
     def __init__(self, folder: Path, notices: Sequence[str] = ()) -> None:
-        self.folder, self._notices = folder, notices
+        self.folder, self._notices = folder, list(map(valid_text, notices))
         self._turn = threading.Lock()
         self._open = OpenRun(folder)
 
@@ -55,10 +57,9 @@ class Desk:
             return self._overview(run)
 
     def _overview(self, run: OpenRun) -> Answer:
-        own = (action for action in reversed(run.ledger.actions()) if action.source == "review")
-        last = next((action for action in own if action.document in run.positions), None)
+        last = _to_undo(run)
         return {
-            "title": self.folder.resolve().name,
+            "title": valid_text(self.folder.resolve().name),
             "run": run.name,
             "notices": [*self._notices, *(f"This run is marked: {mark}." for mark in run.run.summary.marks)],
             "teaching": run.run.summary.teaching,
@@ -120,6 +121,7 @@ class Desk:
                 raise Stale("That has been undone already, or its document is not in this run.")
             if run.ledger.actions(key)[-1].id != action:
                 raise Stale("This document has been edited since: undo that first.", _document(run, key))
+            run.document(key)  # if the run is being replaced, this fails before anything is saved
             run.ledger.undo(action)
             return self._after_change(run, key)
 
@@ -139,6 +141,16 @@ class Desk:
                 "next": next(iter(run.audit.waiting()), None),
                 "statement": statement,
             }
+
+
+def _to_undo(run: OpenRun) -> Action | None:
+    """The last one of the review, unless the workbook has changed its document since."""
+    closed = set()
+    for action in reversed(run.ledger.actions()):
+        if action.source == "review" and action.document in run.positions and action.document not in closed:
+            return action
+        closed.add(action.document)
+    return None
 
 
 def _document(run: OpenRun, key: str) -> Answer:

@@ -19,18 +19,26 @@ class Downloads:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._turn = folder, threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_closed = False
 
     def workbook(self) -> bytes:
         with self._turn, tempfile.TemporaryDirectory() as scratch:
-            done = subprocess.run(
+            require(not self._is_closed, "The server is stopping.")
+            self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, self._folder, scratch],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                stderr=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": scratch},
             )
-            reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[-1]
-            require(done.returncode == 0, f"The workbook could not be written: {reason}")
+            said = self._process.communicate()[1].decode(errors="replace").strip()
+            reason = said.rpartition("\n")[-1] or "it was stopped"
+            require(self._process.returncode == 0, f"The workbook could not be written: {reason}")
             return Path(scratch, WORKBOOK).read_bytes()
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._process:
+            self._process.kill()
 
 
 def _write(folder: Path, scratch: Path) -> None:
@@ -38,7 +46,7 @@ def _write(folder: Path, scratch: Path) -> None:
 
     snapshot = Snapshot(folder)
     ledger = Ledger.of(snapshot.run)
-    export_tables(snapshot.run, ledger.schema, scratch, ledger)  # type: ignore[arg-type,unused-ignore]
+    export_tables(snapshot.run, ledger.schema, scratch, ledger)
     if not snapshot.is_current():
         raise Replaced
 

@@ -89,7 +89,9 @@ class OpenRun:
     def _list_anew(self, keys: Iterable[str]) -> None:
         gone = []
         for key in keys:
-            self._recent.pop(key, None)
+            if key in self._recent:  # not read again: a rerun must not fail an edit that is saved
+                example, earlier = self._recent[key]
+                self._recent[key] = example, self.ledger.applied(example, earlier)
             if self.has(key):
                 self.lists.update(self.positions[key], self.document(key)[1], key in self.ledger.drawn)
             elif self.run.summary.examples == self.run.summary.dataset_size:  # else it may only wait its turn

@@ -31,12 +31,13 @@ class _Reader:
     def __init__(self, wanted: Wanted) -> None:
         self._wanted, self._workers, self._turn = wanted, Workers(1), asyncio.Lock()
         self._recent: dict[tuple[str, int], object] = {}
+        self._is_closed = False
 
     async def read(self, original: Original, page: int, shape: type[T], is_abandoned: IsAbandoned) -> T:
         key = original.digest, page
         if key not in self._recent:
             async with self._turn:
-                if await is_abandoned():
+                if await is_abandoned() or self._is_closed:
                     raise Absent("The page has moved on.")
                 if key not in self._recent:
                     self._recent[key] = await self._ask(original.file, page, shape)
@@ -54,6 +55,7 @@ class _Reader:
             raise Absent(f"Page {page} of {file.name} cannot be shown: {error}.") from None
 
     def close(self) -> None:
+        self._is_closed = True
         self._workers.close()
 
 

@@ -23,6 +23,7 @@ from harness.views.review.marks import marks
 from harness.views.review.pictures import Pages, original_of
 from harness.views.review.refusals import Absent, Replaced, Stale
 from metrics.errors import InputError
+from strategies.reading.json_spans import valid_text
 
 T = TypeVar("T")
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -66,8 +67,8 @@ class _Draw(_Audit, kw_only=True):
     size: Annotated[int, Meta(ge=1, le=10**9)]
 
 
-def application(desk: Desk, pages: Pages) -> Starlette:
-    downloads, front_end = Downloads(desk.folder), review_page()
+def application(desk: Desk, pages: Pages, downloads: Downloads) -> Starlette:
+    front_end = review_page()
 
     def page(request: Request) -> Response:
         return HTMLResponse(front_end, headers={"Content-Security-Policy": _PAGE_POLICY})
@@ -145,6 +146,6 @@ def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": error.detail}, error.status_code)
     if isinstance(error, OSError):
-        return _json({"error": f"{error.filename or 'The disk'}: {error.strerror or error}"}, 507)
+        return _json({"error": valid_text(f"{error.filename or 'The disk'}: {error.strerror or error}")}, 507)
     document = {"document": error.document} if isinstance(error, Stale) else {}
-    return _json({"error": str(error)} | document, _STATUSES.get(type(error), 400))
+    return _json({"error": valid_text(str(error))} | document, _STATUSES.get(type(error), 400))

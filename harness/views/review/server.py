@@ -9,6 +9,7 @@ from pathlib import Path
 import uvicorn
 
 from harness.views.review.desk import Desk
+from harness.views.review.download import Downloads
 from harness.views.review.guard import Guard
 from harness.views.review.pictures import Pages
 from harness.views.review.routes import application
@@ -19,20 +20,21 @@ _PORTS = range(20_000, 30_000)
 """Below those that systems hand out, and with none that browsers refuse."""
 
 
-class Server:
-    """It listens from when it is made, and answers while `run` runs: until Ctrl-C, or `stop`."""
+class Server(uvicorn.Server):
+    """It listens from when it is made, and answers during `answer`: until Ctrl-C, or `should_exit`."""
 
     def __init__(self, desk: Desk, port: int | None) -> None:
         self._socket = _listening(desk.folder, port)
         # Else an answer's body waits 40 ms for its headers to be acknowledged.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.port: int = self._socket.getsockname()[1]
+        self._pages, self._downloads = Pages(), Downloads(desk.folder)
         # New each time: a lasting one could be caught by whoever takes the port while we are away.
-        self.token = secrets.token_urlsafe(32)
-        self.link = f"http://{_LOOPBACK}:{self.port}/#token={self.token}"
-        self._pages = Pages()
+        token = secrets.token_urlsafe(32)
+        guard = Guard(application(desk, self._pages, self._downloads), token)
+        origin = f"http://{_LOOPBACK}:{self._socket.getsockname()[1]}"
+        self.link, self.link_for_once = f"{origin}/#token={token}", origin + guard.opening
         settings = uvicorn.Config(
-            Guard(application(desk, self._pages), self.token),
+            guard,
             http="h11",
             ws="none",
             lifespan="off",
@@ -42,17 +44,23 @@ class Server:
             server_header=False,
             timeout_keep_alive=600,
         )
-        self._server = uvicorn.Server(settings)
+        super().__init__(settings)
 
-    def run(self) -> None:
-        self._server.run([self._socket])
+    def answer(self) -> None:
+        self.run([self._socket])
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """It waits for the requests under way, so the slow ones are cut short first."""
+        self._end_processes()
+        await super().shutdown(sockets)
 
     def close(self) -> None:
         self._socket.close()
-        self._pages.close()
+        self._end_processes()
 
-    def stop(self) -> None:
-        self._server.should_exit = True
+    def _end_processes(self) -> None:
+        self._pages.close()
+        self._downloads.close()
 
 
 def _listening(folder: Path, port: int | None) -> socket.socket:
