@@ -4,7 +4,7 @@ Rows that are alike in every cell are matched as a group, and only if it has as 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from harness.corrections.sameness import Comparison, Text, compare, folded
@@ -85,6 +85,7 @@ class _Matcher:
         self._join_the_close()
         for group in self._groups.values():
             self._pair(group)
+        self._doubt_removals()
         self._name_candidates()
         return self._matches
 
@@ -97,14 +98,15 @@ class _Matcher:
         keys = [None if row.method is None else self._key(row.method) for row in self._earlier]
         room = Counter({key: len(group.present) for key, group in self._groups.items()})
         room.subtract(keys)
+        freed = Counter(key for key, row in zip(keys, self._earlier, strict=True) if row.is_removed)
         for at, (row, key) in enumerate(zip(self._earlier, keys, strict=True)):
             corrected = self._key(row.user)
-            if corrected != key and not row.is_removed and room[corrected] > 0:
+            if corrected != key and not row.is_removed and room[corrected] + freed[corrected] > 0:
                 if key is None or room[key] < 0:  # the method now reads it as the user does
                     room[key] += 1
                     room[corrected] -= 1
                     key = corrected
-                else:
+                elif room[corrected] > 0:
                     self._torn[at] = self._groups[corrected].present
             self._groups[("added", corrected) if key is None else key].earlier.append(at)
         for group in self._groups.values():
@@ -139,51 +141,59 @@ class _Matcher:
     def _compare(self, row: Earlier, at: int) -> Comparison:
         return compare(row.method or {}, row.user, self._present[at].version)
 
-    def _close_to(self, row: Earlier, index: dict[Hashable, list[int]]) -> dict[int, Comparison]:
+    def _sharing(self, row: Earlier, index: dict[Hashable, list[int]]) -> dict[int, Comparison]:
         cells = (cell for version in (row.user, row.method or {}) for cell in version.items())
         sharing = (index.get((column, folded(column, values)), ()) for column, values in cells)
         found = sorted({at for rows in sharing if len(rows) <= _COMMON for at in rows})
-        return {at: own for at in found if (own := self._compare(row, at)).is_close}
+        return {at: self._compare(row, at) for at in found}
 
-    def _index_of_spare(self) -> dict[Hashable, list[int]]:
+    def _index(self, rows: Iterable[int]) -> dict[Hashable, list[int]]:
         index = defaultdict[Hashable, list[int]](list)
-        for at in self._spare:
+        for at in rows:
             for column, values in self._present[at].version.items():
                 index[column, folded(column, values)].append(at)
         return index
 
     def _join_the_close(self) -> None:
         """Rows that were reworded or read a little differently, where only one group can be meant."""
-        index, claims = self._index_of_spare(), defaultdict[int, list[_Group]](list)
+        index, claims = self._index(self._spare), defaultdict[int, dict[_Group, int]](dict)
         surplus = {at for group in self._groups.values() if group.has_surplus for at in group.present}
-        copies = Counter(self._key(row.user) for row in self._earlier)
-        borne_out: dict[_Group, list[int]] = {}
-        for group in self._lacking():
-            row = self._earlier[group.earlier[0]]
-            is_one_row = len({self._key(self._earlier[at].user) for at in group.earlier}) == 1
-            user = row.user if is_one_row else row.method or row.user
-            count = max(len(group.earlier), copies[self._key(user)])
-            close = self._close_to(Earlier(row.method, user), index)
-            borne_out[group] = [
-                at
-                for at, own in close.items()
-                if self._text.bears_out(user, self._present[at].version, own, count)
-            ]
+        copies = Counter(self._key(row.user) for row in self._earlier if not row.is_removed)
+        borne_out = defaultdict[_Group, list[int]](list)
         # What the user took out has no claim to a row that one which stayed may be.
-        for group in sorted(borne_out, key=self._is_removed):
-            if self._is_removed(group):
-                borne_out[group] = [at for at in borne_out[group] if all(map(self._is_removed, claims[at]))]
-            for at in borne_out[group]:
-                claims[at].append(group)
+        for group in sorted(self._lacking(), key=self._is_removed):
+            row = self._as_one(group)
+            count = max(1, copies[self._key(row.user)], len(self._staying(group)))
+            for at, comparison in self._sharing(row, index).items():
+                now, is_free = self._present[at].version, all(map(self._is_removed, claims[at]))
+                if self._text.may_be(row.user, now, comparison) and (is_free or not self._is_removed(group)):
+                    claims[at][group] = comparison.lead
+                    if self._text.bears_out(row.user, now, comparison, count):
+                        borne_out[group].append(at)
         for group, rows in borne_out.items():
-            is_clear = all(claims[at] == [group] and at not in surplus for at in rows)
+            rivals = (
+                lead - claims[at][group]
+                for at in rows
+                for own, lead in claims[at].items()
+                if own is not group
+            )
+            is_clear = max(rivals, default=-1) < 0 and surplus.isdisjoint(rows)
             if is_clear and len(group.present) + len(rows) <= len(group.earlier):
                 group.present = sorted([*group.present, *rows])
                 for at in rows:
                     del self._spare[at]
 
+    def _as_one(self, group: _Group) -> Earlier:
+        """With the corrections only if all its rows have them."""
+        first, *others = (self._earlier[at] for at in group.earlier)
+        is_shared = all(self._key(row.user) == self._key(first.user) for row in others)
+        return first if is_shared else Earlier(first.method, first.method or first.user)
+
+    def _staying(self, group: _Group) -> list[int]:
+        return [at for at in group.earlier if not self._earlier[at].is_removed]
+
     def _is_removed(self, group: _Group) -> bool:
-        return all(self._earlier[at].is_removed for at in group.earlier)
+        return not self._staying(group)
 
     def _pair(self, group: _Group) -> None:
         earlier, present = group.earlier, group.present
@@ -237,13 +247,28 @@ class _Matcher:
             return False
         return self._text.has_apart(row.user, now) and len(self._text.places_of_all(now)) >= len(present)
 
+    def _doubt_removals(self) -> None:
+        """A row is not taken out if it may be one that the user kept, and that has no other match."""
+        sure = self._matches.sure
+        removing = {position: at for at, position in sure.items() if self._earlier[at].is_removed}
+        index = self._index(removing)
+        for at, row in enumerate(self._earlier if removing else ()):
+            for position, own in ({} if at in sure or row.is_removed else self._sharing(row, index)).items():
+                if self._text.may_be_misread(row.user, self._present[position].version, own):
+                    sure.pop(removing[position], None)
+                    self._matches.candidates[removing[position]] = (position,)
+                    self._spare[position] = None
+
+    def _likely(self, row: Earlier, index: dict[Hashable, list[int]]) -> list[int]:
+        sharing = self._sharing(row, index)
+        likely = [
+            at for at, own in sharing.items() if self._text.may_be(row.user, self._present[at].version, own)
+        ]
+        return sorted(likely, key=lambda at: -sharing[at].lead)
+
     def _name_candidates(self) -> None:
-        index, candidates = self._index_of_spare(), self._matches.candidates
+        index, candidates = self._index(self._spare), self._matches.candidates
         for at, row in enumerate(self._earlier):
             if at not in self._matches.sure:
-                close = self._close_to(row, index)
-                likely = [
-                    own for own in close if not self._text.has_apart(row.user, self._present[own].version)
-                ]
-                likely.sort(key=lambda own: -close[own].lead)
+                likely = self._likely(row, index)
                 candidates[at] = tuple(dict.fromkeys([*candidates.get(at, ()), *likely]))[:_CANDIDATES]

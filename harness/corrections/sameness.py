@@ -82,6 +82,17 @@ class Text:
         mine, theirs = self.places_of_all(one), self.places_of_all(other)
         return bool(mine and theirs) and mine.isdisjoint(theirs)
 
+    def may_be(self, user: Version, present: Version, comparison: Comparison) -> bool:
+        """Where the text lists rows, one that it does not list is a misreading of some row."""
+        if comparison.is_close:
+            return not self.has_apart(user, present)
+        return bool(comparison.shared and self.places_of_all(user) and not self.places_of_all(present))
+
+    def may_be_misread(self, user: Version, present: Version, comparison: Comparison) -> bool:
+        """The same, also where the misreading is the earlier row."""
+        is_misread = not self.places_of_all(user) and bool(self.places(present))
+        return is_misread or self.may_be(user, present, comparison)
+
     def may_list_twice(self, one: Version, other: Version) -> bool:
         """For two rows of one name: whether they may come from two lines of a list."""
         lines = []
@@ -95,6 +106,8 @@ class Text:
 
     def bears_out(self, user: Version, present: Version, comparison: Comparison, copies: int) -> bool:
         """Whether what they share singles out the earlier row, of which there were some `copies`."""
+        if not comparison.is_close:
+            return False
         places = self.places(comparison.shared)
         if not places:
             return copies == 1 and self._bears_out_in_prose(user, present, comparison)
