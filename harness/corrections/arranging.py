@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from harness.corrections.handles import ONLY
 from harness.corrections.history import History, RowHistory
-from harness.corrections.placing import Placement, is_the_only_row
+from harness.corrections.placing import Placement
 from harness.corrections.shapes import NAME, PARENT, Shape, in_words, shape_for, version_of
 from harness.runs.corrections import Change, StoredRow, StoredTable, Values
 
@@ -131,7 +132,7 @@ class Arrangement:
     def _row(
         self, history: RowHistory, placement: Placement, shape: Shape, is_closed: bool
     ) -> ArrangedRow | None:
-        is_only = shape.is_one_row and is_the_only_row(history.handle)
+        is_only = shape.is_one_row and history.handle.startswith(ONLY)
         reason = None
         if history.checked or is_only:
             pass

@@ -31,7 +31,8 @@ class RowHistory:
     def changes(self) -> list[Change]:
         """Those that need the row to be found."""
         if self.removed:
-            return [] if self.added else [self.removed]
+            was_the_methods = not self.added or any(at is not None for _, at in self.seen.values())
+            return [self.removed] if was_the_methods else []
         return [self.added] if self.added else list(self.cells.values())
 
 
@@ -46,6 +47,17 @@ class History:
     """When each change was made, by its id."""
     answers: dict[str, None] = field(default_factory=dict)
     """Those under which it was worked on, the latest last."""
+
+    def in_use(self) -> list[RowHistory]:
+        """The rows that a user said something of, or put another under."""
+        parents = {
+            handle for row in self.rows.values() if PARENT in row.cells for handle in row.cells[PARENT].new
+        }
+        return [
+            row
+            for row in self.rows.values()
+            if row.cells or row.added or row.removed or row.checked or row.too_late or row.handle in parents
+        ]
 
     def take(self, action: Action, change: Change) -> None:
         self.times[change.id] = action.time
@@ -114,8 +126,10 @@ def histories(actions: Sequence[Action]) -> dict[str, History]:
         if settled := {change.settles for change in changes if change.kind == "settle"}:
             for history in by_text.values():
                 history.drop(settled)
+        if not action.answer:
+            continue
         history = by_text[action.text] = by_text.pop(action.text, History())
-        history.see(action)
+        history.see(action)  # which row was which holds even if the action was undone
         for change in changes:
             if change.kind != "settle":
                 history.take(action, change)
@@ -123,21 +137,17 @@ def histories(actions: Sequence[Action]) -> dict[str, History]:
 
 
 def _in_force(actions: Sequence[Action]) -> Iterator[tuple[Action, list[Change]]]:
-    """A check falls with any earlier action that is undone, since it vouched for that one's values."""
+    """Each with its changes that stand. A check falls with an earlier action, whose values it vouched for."""
     kept, positions = standing(actions), {action.id: at for at, action in enumerate(actions)}
     voided = [
         range(positions[action.undoes], positions[action.id])
         for action in kept
         if action.undoes in positions and actions[positions[action.undoes]].changes
     ]
-    for action in kept:
-        changes = [
-            change
-            for change in action.changes
-            if change.kind != "check" or not any(positions[action.id] in stretch for stretch in voided)
-        ]
-        if changes:
-            yield action, changes
+    stands = {action.id for action in kept}
+    for at, action in enumerate(actions):
+        changes = action.changes if action.id in stands else []
+        yield action, [own for own in changes if own.kind != "check" or not any(at in one for one in voided)]
 
 
 def copied(actions: Sequence[Action], text: str, document: str) -> Iterator[Action]:

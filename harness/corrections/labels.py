@@ -35,9 +35,9 @@ def label_of(text: str, history: History) -> Label | None:
         return None
     shapes = list(map(Shape.like, check.tables))
     placements = {
-        handle: Placement(shape_for(next(reversed(row.seen.values()))[0], [], shapes))
-        for handle, row in history.rows.items()
-        if row.seen and (row.checked or row.added or row.removed or row.cells)
+        row.handle: Placement(shape_for(next(reversed(row.seen.values()))[0], [], shapes))
+        for row in history.in_use()
+        if row.seen
     }
     tables = rewritten(Arrangement(history, shapes, placements), history, [], Grounding(""))
     by_name = {shape.name: table for shape, table in tables.items()}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from harness.corrections.handles import ONLY
 from harness.corrections.history import History, RowHistory
 from harness.corrections.matching import Earlier, Matches, Present, match
 from harness.corrections.sameness import Text
@@ -34,10 +35,11 @@ def place_rows(
     present = [shape.stored() for shape in shapes if shape.planned or shape.found]
     now = answer_hash(present)
     by_answer = defaultdict[str, list[RowHistory]](list)
-    for row in history.rows.values():
-        if row.seen and (row.cells or row.added or row.removed or row.checked or row.too_late):
-            by_answer[now if now in row.seen else next(reversed(row.seen))].append(row)
     placements: dict[str, Placement] = {}
+    for row in history.in_use():
+        placements[row.handle] = Placement(None)
+        if row.seen:
+            by_answer[now if now in row.seen else next(reversed(row.seen))].append(row)
     taken = set[tuple[Shape | None, int]]()
     order = {answer: at for at, answer in enumerate(history.answers)}
     for answer in sorted(by_answer, key=lambda own: (own != now, -order[own])):
@@ -47,7 +49,7 @@ def place_rows(
             name, at = row.seen[answer]
             table = next((own for own in tables if own.name == name), None)
             placement = Placement(shape_for(name, tables, shapes), table)
-            if placement.shape and placement.shape.is_one_row and is_the_only_row(row.handle):
+            if placement.shape and placement.shape.is_one_row and row.handle.startswith(ONLY):
                 placement.at, placement.is_sure = 0 if placement.shape.rows() else None, True
             elif moves:
                 moves.place(row, placement)
@@ -59,15 +61,6 @@ def place_rows(
                 taken.add((placement.shape, placement.at))
             placements[row.handle] = placement
     return placements
-
-
-def only_row(table: str) -> str:
-    """The handle of a one-row table's row, which is the same whether the method has it or not."""
-    return f"only:{table}"
-
-
-def is_the_only_row(handle: str) -> bool:
-    return handle.startswith(only_row(""))
 
 
 @dataclass

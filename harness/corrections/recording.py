@@ -4,53 +4,19 @@ from collections import defaultdict
 from typing import Any
 
 from harness.corrections.edits import AddRow, Confirm, Edit, RemoveRow, RenameRow, SetCell, Settle, Uncheck
+from harness.corrections.handles import Handles
 from harness.corrections.history import History
 from harness.corrections.left_out import as_stored, left_out_rows
-from harness.corrections.placing import only_row
 from harness.corrections.settling import anew
 from harness.corrections.shapes import NAME, PARENT, Shape, in_words, shape_for, shapes_of, version_of
 from harness.corrections.typing_in import written
 from harness.runs.corrections import Action, Change, StoredRow, Values
-from harness.runs.records import Prediction, RowSource
+from harness.runs.records import Prediction
 from metrics.errors import InputError, require
 from strategies.tables.findings import Finding
 from strategies.tables.links import labels
 from strategies.tables.notation.source import Source
 from strategies.tables.schema import Schema
-
-
-class Handles:
-    """Gives the rows of what was shown their lasting names, and notes in the action where those are."""
-
-    def __init__(self, action: Action, history: History) -> None:
-        self._action, self._history = action, history
-        # What was shown may be older than the last action on a row.
-        self._known = {
-            row.seen[action.answer]: handle
-            for handle, row in history.rows.items()
-            if action.answer in row.seen
-        }
-
-    def of(self, shown: Prediction, shape: Shape, at: int | None) -> str:
-        source = RowSource(at)
-        if shown.uncorrected and at is not None:
-            source = shown.uncorrected.sources[shape.name][at]
-        place = shape.name, source.at
-        handle = source.handle or (only_row(shape.name) if shape.is_one_row else self._known.get(place))
-        handle = handle or f"{self._action.answer[:8]}:{shape.name}:{source.at}"
-        row = self._history.rows.get(handle)
-        is_astray = row is not None and source.at is None and not (row.added or shape.is_one_row)
-        if not is_astray and (row is None or list(row.seen.items())[-1:] != [(self._action.answer, place)]):
-            self._action.rows[handle] = place
-        return handle
-
-    def renew(self, shown: Prediction, shapes: list[Shape]) -> None:
-        """What a user has seen on a row stays on that row."""
-        for shape in shapes:
-            sources = shown.uncorrected.sources.get(shape.name, []) if shown.uncorrected else []
-            for at, source in enumerate(sources):
-                if source.handle:
-                    self.of(shown, shape, at)
 
 
 class Recorder:
@@ -246,4 +212,6 @@ class Recorder:
         for shape, table in zip(shapes, tables, strict=True):
             for at, row in enumerate(table.rows):
                 row.handle = handles.of(checked, shape, at)
+            if shape.is_one_row and not table.rows:  # its blanks are checked too
+                table.rows = [StoredRow(handle=handles.of(checked, shape, None))]
         self.change("check", tables=tables)

@@ -8,14 +8,16 @@ import msgspec
 from filelock import FileLock
 
 from harness.runs.folder import (
+    BESIDE,
     CSV_FOLDER,
     PREDICTIONS,
     REPORT,
     SCHEMA,
+    WORKBOOK,
     Run,
     corrections_path,
 )
-from harness.saving import Staging
+from harness.saving import Staging, is_unchanged
 from harness.views.comparison.comparison import comparisons
 from harness.views.report.page import write_page
 from strategies.tables.schema import Schema
@@ -49,8 +51,12 @@ def refresh(folder: Path) -> list[str]:
 def take_up_edits(folder: Path) -> list[str]:
     """Before a workbook is replaced, and before anything is bought: a damaged file is refused here."""
     ledger_in(folder, None)
-    notices: list[str] = []
-    return notices
+    places = (folder, folder / BESIDE)
+    if all(not (own / WORKBOOK).exists() or is_unchanged(own, WORKBOOK) for own in places):
+        return []
+    from harness.views.workbook.taking_up import take_up
+
+    return take_up(folder)
 
 
 def ledger_in(folder: Path, schema: Schema | None) -> "Ledger | None":
@@ -82,4 +88,4 @@ def write_views(run: Run, schema: Schema | None, ledger: "Ledger | None", aside:
     if run.summary.settings.get("export"):
         from harness.views.workbook.export import export_tables
 
-        export_tables(run, schema, aside, ledger)  # type: ignore[arg-type,unused-ignore]
+        export_tables(run, schema, aside, ledger)

@@ -104,6 +104,12 @@ def test_an_added_row_is_not_doubled_and_a_removed_one_stays_out():
     folder.edit(RemoveRow("Lines", 3), AddRow("Lines", cells={"Item": ("Hotel night",), "Amount": ("120",)}))
     shown = folder.rerun(answer(LINES))
     assert lines(shown) == [TAXI, NIGHT, DEARER, ("Hotel night!", "120!")] and not shown.conflicts
+    folder.edit(RemoveRow("Lines", 0), AddRow("Lines", cells={"Item": ("Taxi",), "Amount": ("30",)}))
+    assert sorted(lines(folder.rerun(answer(LINES[::-1]))))[-2:] == [
+        ("Hotel night!", "120!"),
+        ("Taxi!", "30!"),
+    ]
+    folder.ledger.undo(folder.last)
     shown = folder.rerun(answer([("Grand total", "400"), TAXI, DEARER, NIGHT]))
     assert lines(shown) == [TAXI, DEARER, NIGHT, ("Hotel night*", "120*")] and not shown.conflicts
 
@@ -154,7 +160,7 @@ def test_a_checked_document_stays_as_checked_and_a_new_column_is_left_to_check()
     ]
     shown = folder.rerun(answer([("Total", "400"), DEARER, ("Taxi", "3")], Total="4"))
     assert [line[1] for line in lines(shown)] == ["30*", "120*", "120*", "130!"]
-    assert state_of(shown) == "checked" and not lines(shown, "Invoice") and not cells_to_check(shown)
+    assert state_of(shown) == "checked" and lines(shown, "Invoice") == [()] and not cells_to_check(shown)
     folder.schema = WITH_DAY
     shown = folder.rerun(answer([(*DEARER, "Tue"), (*TAXI, "Mon")]))
     assert [line[2:] for line in lines(shown)] == [("Mon",), (), (), ("Tue",)]
@@ -178,6 +184,15 @@ def test_a_check_falls_with_an_edit_that_it_vouched_for():
     folder.edit(Check())
     folder.ledger.undo(edit)
     assert lines(folder.shown) == LINES and not folder.ledger.labels()
+
+
+def test_a_later_edit_to_a_row_outlasts_the_undoing_of_the_first():
+    folder = Folder(answer(LINES))
+    folder.edit(SetCell("Lines", 0, "Amount", ("31",)))
+    first = folder.last
+    folder.edit(SetCell("Lines", 0, "Item", ("Cab",)))
+    folder.ledger.undo(first)
+    assert lines(folder.shown)[0] == ("Cab*", "30")
 
 
 def test_disputed_blanks_and_rows_that_were_left_out_are_taken_up_or_dismissed():
