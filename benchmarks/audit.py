@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import beta
 
-from benchmarks.results import _run as run_pool
+from benchmarks.pools import run_pool
 from harness.corrections.audit_cells import count_cells
 from metrics.shares import ClusterSample, Sizes
 from strategies.tables.rows import Rows

@@ -6,6 +6,7 @@ import random
 from functools import cache
 from pathlib import Path
 
+import harness
 from harness.datasets.lines import LineDataset
 from harness.datasets.rotowire_corrected import CorrectedRotowire
 from metrics.table import Table
@@ -36,6 +37,13 @@ def real(name: str) -> list[Labelled]:
         for example in reader(path=str(DATA / name), kind=kind).read("test")
         if str(example.id) in recording.ids
     ]
+
+
+def run_pool(name, selector, folder):
+    responses = DATA / "responses" / f"{name.removesuffix('_corrected')}.jsonl"
+    dataset = [f"dataset={'e2e' if name == 'entities' else name}", f"dataset.path={DATA / name}"]
+    replay = ["generator=replay", f"generator.path={responses}"]
+    return harness.run([*dataset, *replay, f"selector={selector}", "scorer.align=name"], output=folder)
 
 
 def perturbed(table, rng):
