@@ -25,6 +25,8 @@ class Assessor:
             for own in table.fields
         }
         """The schema's columns by their keys, if there is one."""
+        self._read = dict(sample.documents)
+        """Kept, since finding a document takes a pass over the run."""
 
     def statement(self, margin: float | None) -> Statement:
         sample = self._sample
@@ -87,7 +89,10 @@ class Assessor:
     def _remaining(self, wrong: Share) -> Remaining:
         filled = int(self._population.sizes(self._planned or self._population.names).cells)
         sample, ledger = self._sample, self._ledger
-        worked_on = (ledger.applied(*own) for own in sample.read(sample.covered & set(ledger.documents())))
+        keys = sample.covered.intersection(ledger.documents())
+        if unread := keys - self._read.keys():
+            self._read |= {str(own[0].id): own for own in sample.read(unread)}
+        worked_on = (ledger.applied(*self._read[key]) for key in keys)
         untaught = ledger.labels().keys() - sample.documents.keys() if sample.run.summary.uses_labels else ()
         return remaining(round(wrong.high * filled), filled, worked_on, untaught)
 

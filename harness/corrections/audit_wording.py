@@ -6,6 +6,7 @@ from math import ceil
 
 from harness.corrections.audit_remaining import Remaining
 from harness.corrections.audit_statement import FEWEST, Statement
+from harness.runs.folder import CORRECTIONS
 
 _NAMED = 5
 _MEANING = (
@@ -58,6 +59,8 @@ def headline(statement: Statement, facts: Circumstances) -> str:
         sentences.insert(0, f"Provisional: {progress}.")
     if facts.added:
         sentences.append(f"This leaves out the {facts.added:,} added since the draw.")
+    if facts.gone:
+        sentences.append(f"Of the documents ever drawn, {facts.gone:,} left the run.")
     if facts.unseen_columns:
         sentences.append(f"This leaves out {_some(facts.unseen_columns)}.")
     return " ".join(sentences)
@@ -82,10 +85,7 @@ def notes(statement: Statement, facts: Circumstances) -> Iterator[str]:
     if facts.added:
         yield f"Documents added since the draw: {facts.added:,}. Draw again to take them in."
     if facts.gone:
-        yield (
-            f"Drawn documents that are no longer in the run: {facts.gone:,}. If they were taken out for "
-            "their errors, the figures are too good."
-        )
+        yield "If drawn documents were taken out of the run for their errors, the figures are too good."
     if facts.unseen_columns:
         yield f"Check the audited documents again, for what is new: {_some(facts.unseen_columns)}."
     if (overall := statement.overall) is None:
@@ -108,6 +108,7 @@ def notes(statement: Statement, facts: Circumstances) -> Iterator[str]:
             f"number's notation: {facts.respelt:,}. With them, {strictly:.1%} would be wrong."
         )
     yield from _MEANING
+    yield f"The draw has the seed {statement.seed}, and is recorded in {CORRECTIONS}."
 
 
 def _some(names: Sequence[str]) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 from harness.corrections.audit_statement import Share, Statement
 from harness.views.workbook.xlsx import DOUBTFUL_FILL, Book, Sheet, Styled
 
-_WRONG = ("wrong", "from", "to", "wrong cells", "filled cells")
-_MISSED = ("missed", "from", "to", "missed cells", "due cells")
-_WIDTHS = (64, *(9, 8, 8, 12, 12) * 2, 36)
+_WRONG = ("wrong", "95% from", "95% to", "wrong cells", "filled cells")
+_MISSED = ("missed", "95% from", "95% to", "missed cells", "due cells")
+_WIDTHS = (64, *(8, 10, 8, 13, 12) * 2, 36)
 
 
 def write_accuracy(book: Book, statement: Statement) -> None:
