@@ -4,6 +4,8 @@ import csv
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.runs.records import Prediction
 from harness.spreadsheet_text import (
     CHECKED,
@@ -81,7 +83,7 @@ class _TableSheet:
         cells: list[Styled | Value] = [document]
         for field, shown, fill in zip(plan.fields, line.cells, fills, strict=True):
             cell = held(shown, field, field is plan.table.key)
-            cells.append(Styled(cell.value, fill, cell.number_format, cell.wrap) if fill else cell)
+            cells.append(replace(cell, fill=fill) if fill else cell)
         ending = [line.label, *carried] if plan.label else carried
         marks = marks_of(line, fills, is_checked) if self._outputs.has_marks else []
         cells += [*ending, *(marks or [""])]

@@ -124,7 +124,7 @@ class Sheet:
         ]
         self._columns = "".join(
             f'<col min="{at + 1}" max="{at + 1}" width="{width}" customWidth="1" '
-            f'style="{book.styles.number(Styled(None, number_format=formats.get(at)))}"/>'
+            f'style="{book.styles.number(number_format=formats.get(at))}"/>'
             for at, width in enumerate(widths)
         )
         self._top, self._is_hidden = 1 + bool(notice) if is_list else 0, is_hidden
@@ -148,8 +148,10 @@ class Sheet:
         """A row without its number, so that it can wait for its place."""
         lines = 1  # not every program fits a row to its wrapped text
         for cell, width in zip(values, self._widths, strict=False):
-            if type(cell) is Styled and cell.wrap and isinstance(text := cell.value, str):
-                lines = max(lines, sum([len(line) // width + 1 for line in text.split("\n")]))
+            if type(cell) is Styled and cell.wrap:
+                text = str(cell.value)
+                if len(text) >= width or "\n" in text:
+                    lines = max(lines, sum([len(line) // width + 1 for line in text.split("\n")]))
         height = f' ht="{15 * min(lines, 12)}" customHeight="1"' if lines > 1 else ""
         return f"{height}>{''.join(map(self._book.styles.cell, values))}</row>".encode()
 

@@ -1,8 +1,10 @@
 """A cell as SpreadsheetML. Text stays text, and nothing is cut silently."""
 
 import re
+from collections import defaultdict
 from datetime import date
 from html import escape
+from itertools import count
 
 from msgspec import Struct
 
@@ -14,7 +16,7 @@ DOUBTFUL_FILL, DISPUTED_FILL, CORRECTED_FILL, CONFIRMED_FILL = "FFF2B3", "F8CBAD
 CONFLICT_FILL, HEADER_FILL, OWN_HEADER_FILL = "E6C8F0", "DDE3EB", "EDEDED"
 TEXT_FORMAT = "@"
 DAY_ZERO = date(1899, 12, 30)
-_NEEDS_CARE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff_&<>]").search
+_is_plain = re.compile(r"(?![=+\-@\s])[^\x00-\x1f\ufffe\uffff_&<>]{1,1000}+(?<!\s)").fullmatch
 _FIRST_OWN_FORMAT = 164  # the lower numbers are built in
 
 
@@ -22,6 +24,7 @@ class Link(Struct, frozen=True, gc=False):
     """The only kind of formula."""
 
     formula: str
+    """Escaped for XML."""
     label: str
 
 
@@ -44,33 +47,47 @@ class Styles:
     """Numbers each look that a workbook's cells have."""
 
     def __init__(self) -> None:
-        self._looks: dict[_Look, int] = {(None, None, False, False, ""): 0}
+        self._looks = defaultdict[_Look, int](count().__next__)
+        self.number()  # the first is for cells that name none
 
-    def number(self, cell: Styled, role: str = "") -> int:
-        look = cell.fill, cell.number_format, cell.wrap, cell.bold, role
-        return self._looks.setdefault(look, len(self._looks))
+    def number(
+        self,
+        fill: str | None = None,
+        number_format: str | None = None,
+        wrap: bool = False,
+        bold: bool = False,
+        role: str = "",
+    ) -> int:
+        return self._looks[fill, number_format, wrap, bold, role]
 
-    def cell(self, content: Styled | Value) -> str:
-        """It has no address: a row's cells follow each other."""
-        cell = content if type(content) is Styled else Styled(content)  # type: ignore[arg-type]
+    def cell(self, cell: Styled | Value) -> str:
+        """It has no address: a row's cells follow each other. The usual ones come first."""
+        if not cell:
+            if cell is None or cell == "":
+                return "<c/>"
+        elif type(cell) is str and _is_plain(cell):
+            return f'<c t="inlineStr"><is><t>{cell}</t></is></c>'
+        if not isinstance(cell, Styled):
+            cell = Styled(cell)
         value = cell.value
-        if value is None or value == "":
-            return f'<c s="{self.number(cell)}"/>' if cell.fill or cell.number_format else "<c/>"
-        if isinstance(value, str):
+        if isinstance(value, str) and value:
+            if _is_plain(value):
+                style = self._looks[cell.fill, cell.number_format, cell.wrap, cell.bold, ""]
+                return f'<c s="{style}" t="inlineStr"><is><t>{value}</t></is></c>'
             # Quoted, it also stays text when someone edits it.
-            style = self.number(cell, "quoted" if value[0] in "=+-@" else "")
-            if _NEEDS_CARE(value) or len(value) > MAX_CHARACTERS // 2:
-                value = escape(spelt_out(fitted(value)), quote=False)
-            return f'<c s="{style}" t="inlineStr"><is><t xml:space="preserve">{value}</t></is></c>'
+            role = "quoted" if value[0] in "=+-@" else ""
+            style = self._looks[cell.fill, cell.number_format, cell.wrap, cell.bold, role]
+            text = escape(spelt_out(fitted(value)), quote=False)
+            return f'<c s="{style}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
         if isinstance(value, Link):
-            formula = escape(value.formula, quote=False)
-            return f'<c s="{self.number(cell, "link")}" t="str"><f>{formula}</f><v>{value.label}</v></c>'
-        if isinstance(value, bool):
-            return f'<c s="{self.number(cell)}" t="b"><v>{value:d}</v></c>'
+            return f'<c s="{self.number(role="link")}" t="str"><f>{value.formula}</f><v>{value.label}</v></c>'
         if isinstance(value, date):
-            style = self.number(Styled(None, cell.fill, "yyyy-mm-dd", bold=cell.bold))
+            style = self.number(cell.fill, "yyyy-mm-dd", False, cell.bold)
             return f'<c s="{style}"><v>{(value - DAY_ZERO).days}</v></c>'
-        return f'<c s="{self.number(cell)}"><v>{value}</v></c>'
+        style = self._looks[cell.fill, cell.number_format, cell.wrap, cell.bold, ""]
+        if isinstance(value, bool):
+            return f'<c s="{style}" t="b"><v>{value:d}</v></c>'
+        return f'<c s="{style}"/>' if value is None or value == "" else f'<c s="{style}"><v>{value}</v></c>'
 
     def xml(self) -> str:
         """What the style sheet holds."""

@@ -32,6 +32,7 @@ def readings(numeral: str) -> dict[DecimalMark, str]:
     return numbers
 
 
+@lru_cache(maxsize=16384)
 def is_ambiguous(numeral: str) -> bool:
     """True for "1,200" and "1.200"."""
     return len(set(readings(numeral).values())) > 1
