@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from harness.api import dry_run, extract, run, score, select
+    from harness.api import accuracy, dry_run, extract, run, score, select, to_frames
     from harness.frames import from_pandas, to_pandas
     from harness.runs.folder import Run
     from metrics.errors import InputError
@@ -16,12 +16,14 @@ __all__ = [
     "InputError",
     "Run",
     "Table",
+    "accuracy",
     "dry_run",
     "extract",
     "from_pandas",
     "run",
     "score",
     "select",
+    "to_frames",
     "to_pandas",
 ]
 _ROOT = Path(__file__).resolve().parents[1]

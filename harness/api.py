@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.config import build_experiment
 from harness.documents.given import Given, named, path_meant
@@ -28,6 +28,10 @@ from strategies.selectors.candidates import Candidates
 from strategies.selectors.choosing import Choice, choose
 from strategies.tables.responses import read_rows
 from strategies.tables.schema_objects import schema_setting
+
+if TYPE_CHECKING:
+    from harness.corrections.audit_statement import Statement
+    from harness.views.frames.run_frames import Frames
 
 Output = Table | Sequence[Table] | str
 """The tables of one text: one, several, or a raw response."""
@@ -124,6 +128,33 @@ def score(
         pairs.append((_tables(predicted, kind, missing) or (), tables))
     scorers = scorer if isinstance(scorer, Sequence) else [scorer or F1Scorer()]
     return mean_scores(Panel(scorers), pairs, texts)
+
+
+def to_frames(run: Run | str | PathLike[str]) -> "Frames":
+    """A run, or its folder, as typed DataFrames with the corrections so far. See docs/python.md."""
+    from harness.views.frames.run_frames import frames_of
+
+    frames = frames_of(_opened(run))
+    if frames.misfits:
+        counts = ", ".join(f"{name} ({count:,})" for name, count in frames.misfits.items())
+        warnings.warn(
+            f'values that do not fit their type are in "as written" columns: {counts}', stacklevel=2
+        )
+    return frames
+
+
+def accuracy(run: Run | str | PathLike[str], margin: float | None = None) -> "Statement":
+    """What the run's audit shows so far. With a `margin`, such as 0.03, also the checks it takes."""
+    from harness.corrections.audit import Audit
+    from harness.corrections.ledger import Ledger
+
+    opened = _opened(run)
+    return Audit(opened, Ledger.of(opened)).statement(margin)
+
+
+def _opened(run: Run | str | PathLike[str]) -> Run:
+    require(isinstance(run, Run | str | PathLike), "expected a run or its folder")
+    return run if isinstance(run, Run) else Run(Path(run))
 
 
 def _experiment(overrides: Sequence[str]) -> Experiment:

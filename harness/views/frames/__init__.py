@@ -1,0 +1,1 @@
+"""A run as pandas DataFrames, laid out like its workbook."""
