@@ -24,6 +24,7 @@ class Earlier:
     is_removed: bool = False
     family: frozenset[str] = frozenset()
     """The values in the rows that belong to it."""
+    is_added: bool = False
 
 
 @dataclass
@@ -197,9 +198,10 @@ class _Matcher:
 
     def _pair(self, group: _Group) -> None:
         earlier, present = group.earlier, group.present
-        # A copy that the user removed is the first to be taken for gone.
-        removed = [at for at in reversed(earlier) if self._earlier[at].is_removed]
-        gone = set(removed[: max(0, len(earlier) - len(present))])
+        # Copies that the user removed are the first to be taken for gone, and then those that were added.
+        users = [at for at in reversed(earlier) if self._earlier[at].is_removed or self._earlier[at].is_added]
+        users.sort(key=lambda at: not self._earlier[at].is_removed)
+        gone = set(users[: max(0, len(earlier) - len(present))])
         earlier = [at for at in earlier if at not in gone]
         ordered = self._in_order(earlier, present) if len(earlier) == len(present) else None
         for at, position in zip(earlier, ordered or present, strict=False):

@@ -127,6 +127,7 @@ class _Moves:
                 if PARENT in row.cells:
                     user |= _under(parents.positions.get(row.cells[PARENT].new[0]), parents)
                 earlier[at].user = {column: values for column, values in user.items() if values}
+                earlier[at].is_added = bool(row.added)
                 earlier[at].is_removed = bool(row.removed) or (
                     earlier[at].is_removed and PARENT not in row.cells
                 )
