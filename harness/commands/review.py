@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> None:
     require(margin is None or 0 < margin < 0.5, "--margin is in percentage points, above 0 and below 50")
     _require_run(folder)
     try:
-        _serve(folder, options.port, options.audit, not options.no_browser)
+        _serve(folder, options.port, options.audit, margin, not options.no_browser)
         _finish(folder, margin)
     except KeyboardInterrupt:
         note("Interrupted. No correction is lost: the next review or run puts them in the folder's files.")
@@ -48,12 +48,14 @@ def _require_run(folder: Path) -> None:
     require_writable(folder)
 
 
-def _serve(folder: Path, port: int | None, audit_size: int | None, with_browser: bool) -> None:
+def _serve(
+    folder: Path, port: int | None, audit_size: int | None, margin: float | None, with_browser: bool
+) -> None:
     note(f"Reading {folder}...")
     notices = take_up_edits(folder)
     for notice in notices:
         note(notice)
-    with closing(Desk(folder, notices)) as desk, closing(Server(desk, port)) as server:
+    with closing(Desk(folder, notices, margin)) as desk, closing(Server(desk, port)) as server:
         if audit_size is not None:
             desk.audit(audit_size)
         print(plain(f"Review {folder} at {server.link}"))

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 from contextlib import closing, contextmanager
@@ -12,7 +13,6 @@ import httpx
 from harness.commands.dispatch import dispatch
 from harness.views.review.desk import Desk
 from harness.views.review.server import Server
-from tests.support.helpers import heed_ctrl_c
 
 
 class Client:
@@ -88,7 +88,7 @@ def command_serving(*arguments):
 
 
 def _be_the_command(output, arguments):
-    heed_ctrl_c()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # even if the tests run in the background
 
     sys.stdout = sys.stderr = os.fdopen(output.fileno(), "w", buffering=1)
     sys.exit(dispatch(["review", "--no-browser", *arguments]))

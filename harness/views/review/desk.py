@@ -12,6 +12,7 @@ from harness.corrections.state import state_of
 from harness.documents.document import PAGE_BREAK
 from harness.runs.corrections import Action
 from harness.runs.originals import Originals
+from harness.views.offers import offers
 from harness.views.review.cells import TO_CHECK, queued
 from harness.views.review.lists import CellQuery, DocumentQuery, as_cell
 from harness.views.review.open_run import GONE, OpenRun, digest_of
@@ -27,7 +28,9 @@ Answer = dict[str, Any]
 class Desk:
     """Any thread may call it."""
 
-    def __init__(self, folder: Path, notices: Sequence[str] = ()) -> None:
+    def __init__(self, folder: Path, notices: Sequence[str] = (), margin: float | None = None) -> None:
+        self.margin = margin
+        """The share for which the audit says how many more checks are needed, unless the page names one."""
         self.folder, self._notices = folder, list(map(valid_text, notices))
         self._turn = threading.Lock()
         self._open = OpenRun(folder)
@@ -83,7 +86,7 @@ class Desk:
         with self._current() as run:
             positions = run.listed()
             if query.order == "teach":
-                positions = sorted(run.lists.positions_in("disputed"))
+                positions = [run.positions[key] for key in offers(run.run, run.ledger)]
             for only in (
                 run.lists.positions_in(query.state) if query.state else None,
                 run.holding(query.q) if query.q else None,
@@ -134,7 +137,7 @@ class Desk:
         with self._current() as run:
             if size is not None:
                 run.audit.draw(size)
-            statement = run.audit.statement(margin)
+            statement = run.audit.statement(self.margin if margin is None else margin)
             return {
                 "drawn": statement.drawn,
                 "checked": statement.checked,

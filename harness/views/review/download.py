@@ -17,8 +17,8 @@ from metrics.errors import InputError, require
 class Downloads:
     """One at a time."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._turn = folder, threading.Lock()
+    def __init__(self, folder: Path, margin: float | None) -> None:
+        self._folder, self._margin, self._turn = folder, margin, threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._is_closed = False
 
@@ -26,7 +26,15 @@ class Downloads:
         with self._turn, tempfile.TemporaryDirectory() as scratch:
             require(not self._is_closed, "The server is stopping.")
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, self._folder, scratch],
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    __name__,
+                    self._folder.absolute(),
+                    scratch,
+                    str(self._margin or 0),
+                ],
                 stderr=subprocess.PIPE,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": scratch},
             )
@@ -41,18 +49,18 @@ class Downloads:
             self._process.kill()
 
 
-def _write(folder: Path, scratch: Path) -> None:
+def _write(folder: Path, scratch: Path, margin: float | None) -> None:
     from harness.views.workbook.export import export_tables
 
     snapshot = Snapshot(folder)
     ledger = Ledger.of(snapshot.run)
-    export_tables(snapshot.run, ledger.schema, scratch, ledger)
+    export_tables(snapshot.run, ledger.schema, scratch, ledger, margin)
     if not snapshot.is_current():
         raise Replaced
 
 
 if __name__ == "__main__":
     try:
-        _write(Path(sys.argv[1]), Path(sys.argv[2]))
+        _write(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]) or None)
     except (InputError, OSError) as error:
         sys.exit(str(error))

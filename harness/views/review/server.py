@@ -27,7 +27,7 @@ class Server(uvicorn.Server):
         self._socket = _listening(desk.folder, port)
         # Else an answer's body waits 40 ms for its headers to be acknowledged.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._pages, self._downloads = Pages(), Downloads(desk.folder)
+        self._pages, self._downloads = Pages(), Downloads(desk.folder, desk.margin)
         # New each time: a lasting one could be caught by whoever takes the port while we are away.
         token = secrets.token_urlsafe(32)
         guard = Guard(application(desk, self._pages, self._downloads), token)
