@@ -10,6 +10,7 @@ from rich.console import Console
 
 import harness
 from harness.corrections.audit import Audit
+from harness.corrections.audit_sample import ranked
 from harness.corrections.edits import AddRow, Check, SetCell, Uncheck
 from harness.corrections.ledger import Ledger, corrected
 from harness.pipeline.refresh import refresh
@@ -199,6 +200,7 @@ def test_added_and_removed_documents_are_declared():
     assert job.audit.waiting() and all(int(key) >= 30 for key in job.audit.waiting())
     statement = job.audited(10)
     assert (statement.state, statement.documents) == ("finished", 60) and "leaves" not in statement.headline
+    assert job.audit.sample() == ranked(map(str, range(60)), 0)[: statement.drawn]
     job.rerun(60, more=["limit=40"])
     statement = job.audit.statement()
     assert statement.documents == 40 and "left the run" in statement.headline
@@ -214,6 +216,14 @@ def test_a_new_column_has_no_figure_until_it_is_checked_and_a_dropped_one_is_not
     assert counts(job.audited(8).columns[-1]) == [(0, 8), (0, 8)]
     job.rerun(schema=SCHEMA.replace(", Maker: text", ""))
     assert counts(job.audit.statement().overall)[1] == (0, 16)
+
+
+def test_new_columns_do_not_keep_nameless_rows_from_their_checks():
+    job, schema = Job(6), "tables: {Items: {rows: many, columns: {Item: text}}}"
+    job.rerun(6, schema=schema)
+    job.audited(6)
+    job.rerun(6, schema=schema.replace("text", "text, Price: integer, Maker: text"))
+    assert counts(job.audit.statement().overall) == [(0, 6), (0, 6)]
 
 
 def test_the_checks_judge_another_models_answers():
@@ -236,6 +246,13 @@ def test_corrections_elsewhere_lower_only_the_bound_for_the_sheet_as_it_stands()
     after, standing = job.audit.statement(), 82 + before.overall.missed.count
     assert after.overall == before.overall and "put right 10 of" in after.headline
     assert before.still_wrong - after.still_wrong == pytest.approx(len(others) / standing)
+
+    job.check(*others)
+    job.run.summary.uses_labels = True  # as after teaching, which leaves these their untaught answers
+    assert job.audit.statement().still_wrong > after.still_wrong
+    job.run.summary.uses_labels = False
+    for key in others:
+        job.edit(key, Uncheck())
 
     for key in set(map(str, range(30))) - job.audit.drawn:
         job.edit(key, SetCell("Items", 0, "Price", ("1",)), SetCell("Items", 0, "Maker", ("Apex",)))
