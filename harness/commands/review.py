@@ -73,12 +73,12 @@ def _finish(folder: Path, margin: float | None) -> None:
     print("\nBringing the folder's files up to date...", flush=True)
     for notice in refresh(folder):
         note(notice)
+    run = Run(folder)
     if not corrections_path(folder).exists():
         print("Nothing was corrected, so they are as they were.")
         return
     tables = folder / WORKBOOK if (folder / WORKBOOK).exists() else folder / PREDICTIONS
     print(plain(f"{tables} is up to date. Your corrections are kept in {corrections_path(folder)}"))
-    run = Run(folder)
     statement = Audit(run, Ledger.of(run)).statement(margin)
     if statement.state != "none":
         print_statement(statement, console())

@@ -18,5 +18,5 @@ class Stale(InputError):
 class Replaced(InputError):
     """A run is putting its files in the folder."""
 
-    def __init__(self) -> None:
-        super().__init__("The run's files are being replaced, or are gone. Nothing was saved: try again.")
+    def __init__(self, what: object = "The run") -> None:
+        super().__init__(f"{what} is gone, or is being replaced. Nothing was changed: try again.")

@@ -64,15 +64,15 @@ class Snapshot:
                 if _stamp(os.fstat(file.fileno())) != self.stamps[name]:
                     raise Replaced
                 yield file
-        except FileNotFoundError:
-            raise Replaced from None
+        except FileNotFoundError as error:
+            raise Replaced(error.filename) from None
 
     def _present_stamps(self) -> dict[str, str]:
         """While a run moves its files in, the scores are absent."""
         try:
             return {name: _stamp((self._folder / name).stat()) for name in (SCORES, EXAMPLES, PREDICTIONS)}
-        except FileNotFoundError:
-            raise Replaced from None
+        except FileNotFoundError as error:
+            raise Replaced(error.filename) from None
 
 
 def _stamp(status: os.stat_result) -> str:
