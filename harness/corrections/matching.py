@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from harness.corrections.sameness import Comparison, Text, compare, folded
+from harness.corrections.sameness import Comparison, Text, are_akin, compare, folded
 from harness.corrections.shapes import NAME, PARENT, Version
 
-_COMMON = 200
+_COMMON = 50
 """A value that more unmatched rows have finds no candidates, so that time stays linear."""
 _CANDIDATES = 5
 
@@ -169,7 +169,9 @@ class _Matcher:
                 now, is_free = self._present[at].version, all(map(self._is_removed, claims[at]))
                 if self._text.may_be(row.user, now, comparison) and (is_free or not self._is_removed(group)):
                     claims[at][group] = comparison.lead
-                    if self._text.bears_out(row.user, now, comparison, count):
+                    # A record's value under another attribute is another statement.
+                    is_renamed = self._one_each and not are_akin(row.user.get(NAME, ()), now.get(NAME, ()))
+                    if not is_renamed and self._text.bears_out(row.user, now, comparison, count):
                         borne_out[group].append(at)
         for group, rows in borne_out.items():
             rivals = (

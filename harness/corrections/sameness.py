@@ -46,7 +46,7 @@ def compare(method: Version, user: Version, present: Version) -> Comparison:
     return comparison
 
 
-def _are_akin(one: Values, other: Values) -> bool:
+def are_akin(one: Values, other: Values) -> bool:
     """As "Hawks" and "Atlanta Hawks" are, and "Lift" and "Lift 2" are not."""
     mine, theirs = (set(words(" ".join(values))) for values in (one, other))
     has_numbers = any(not word.isalpha() for word in mine ^ theirs)
@@ -115,7 +115,7 @@ class Text:
             return False
         for column, values in (user | comparison.shared).items():
             earlier, now = user.get(column, ()), present.get(column, values)
-            if column == PARENT or folded(column, earlier) == folded(column, now) or _are_akin(earlier, now):
+            if column == PARENT or folded(column, earlier) == folded(column, now) or are_akin(earlier, now):
                 continue
             there, here = self.places({column: earlier}), self.places({column: now})
             if any(own is not None and own.isdisjoint(places) for own in (there, here)):
@@ -126,7 +126,7 @@ class Text:
 
     def _bears_out_in_prose(self, user: Version, present: Version, comparison: Comparison) -> bool:
         """For a row that no one sentence holds."""
-        differing = [column for column, one, other in comparison.differing if not _are_akin(one, other)]
+        differing = [column for column, one, other in comparison.differing if not are_akin(one, other)]
         if self.places(user) or self.places(present) or NAME in differing or PARENT in differing:
             return False
         is_telling = any(len(self._places_of(value)) == 1 for value in _values(comparison.shared))

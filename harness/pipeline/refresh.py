@@ -28,8 +28,11 @@ if TYPE_CHECKING:
 _LOCK = ".replacing.lock"
 
 
-def refresh(folder: Path) -> list[str]:
-    """Writes predictions.jsonl and the views anew, without a model. Returns what the user must be told."""
+def refresh(folder: Path, margin: float | None = None) -> list[str]:
+    """Writes predictions.jsonl and the views anew, without a model. Returns what the user must be told.
+
+    `margin` is the one that the audit aims at.
+    """
     notices = take_up_edits(folder)
     if not corrections_path(folder).exists():
         return notices
@@ -42,7 +45,7 @@ def refresh(folder: Path) -> list[str]:
             write_corrected(run, ledger, staging.path)
             notices += staging.move_in()
         with Staging(folder) as staging:
-            write_views(run, ledger.schema, ledger, staging.path)
+            write_views(run, ledger.schema, ledger, staging.path, margin)
             (staging.path / SCHEMA).unlink(missing_ok=True)  # a suggestion, which the user may be editing
             notices += staging.move_in(outdated={CSV_FOLDER})
     return notices
@@ -83,9 +86,9 @@ def write_corrected(run: Run, ledger: "Ledger", aside: Path) -> None:
     draft.replace(aside / PREDICTIONS)
 
 
-def write_views(run: Run, schema: Schema | None, ledger: "Ledger | None", aside: Path) -> None:
+def write_views(run: Run, schema: Schema | None, ledger: "Ledger | None", aside: Path, margin: float | None = None) -> None:
     write_page(comparisons([run]), aside / REPORT)
     if run.summary.settings.get("export"):
         from harness.views.workbook.export import export_tables
 
-        export_tables(run, schema, aside, ledger)
+        export_tables(run, schema, aside, ledger, margin)

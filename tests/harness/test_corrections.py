@@ -290,6 +290,8 @@ def test_a_records_attributes_are_its_rows():
     shown = folder.rerun("| area | riverside |\n| food | Greek |\n| eat_type | cafe |\n| Name | Aroma |")
     assert lines(shown, name) == [("Area", "river*"), ("eat_type", "pub*"), ("Name", "Aroma")]
     assert not shown.conflicts
+    shown = folder.rerun("| Name | Aroma |\n| Near | pub |")
+    assert ("Near", "pub") in lines(shown, name) and reasons(shown) == [arranging.ROW_UNSURE]
 
 
 def test_an_edit_in_an_older_view_finds_its_row_or_is_a_conflict():
