@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from harness.corrections.grouping import Earlier, Grouping, Present
 from harness.corrections.handles import ONLY
 from harness.corrections.history import History, RowHistory
-from harness.corrections.matching import Earlier, Matches, Present, match
+from harness.corrections.matching import Matches, match
 from harness.corrections.sameness import Text
 from harness.corrections.shapes import NAME, PARENT, Shape, Version, answer_hash, shape_for, version_of
 from harness.runs.corrections import StoredRow, StoredTable, Values
@@ -144,7 +145,7 @@ class _Moves:
         common += [PARENT] if table.parent else []
         one_each = shape.kind == "record" or (shape.single and table.single)
         removed = frozenset(at for at, row in enumerate(earlier) if row.is_removed)
-        return _Matched(positions, match(earlier, present, common, self._text, one_each), removed)
+        return _Matched(positions, match(Grouping(earlier, present, common, self._text, one_each)), removed)
 
     def _translated(self, version: Version, table: StoredTable, shape: Shape) -> Version:
         """In the present columns, and their types' written forms."""

@@ -84,7 +84,7 @@ class Text:
 
     def may_be(self, user: Version, present: Version, comparison: Comparison) -> bool:
         """Where the text lists rows, one that it does not list is a misreading of some row."""
-        if comparison.is_close:
+        if comparison.is_close or NAME in comparison.shared:
             return not self.has_apart(user, present)
         return bool(comparison.shared and self.places_of_all(user) and not self.places_of_all(present))
 

@@ -86,7 +86,9 @@ def write_corrected(run: Run, ledger: "Ledger", aside: Path) -> None:
     draft.replace(aside / PREDICTIONS)
 
 
-def write_views(run: Run, schema: Schema | None, ledger: "Ledger | None", aside: Path, margin: float | None = None) -> None:
+def write_views(
+    run: Run, schema: Schema | None, ledger: "Ledger | None", aside: Path, margin: float | None = None
+) -> None:
     write_page(comparisons([run]), aside / REPORT)
     if run.summary.settings.get("export"):
         from harness.views.workbook.export import export_tables

@@ -134,7 +134,7 @@ class Totals:
             layout=experiment.comparison,
             schema=schema_as_data(schema) if schema else None,
             taught=taught,
-            teaching=job.teaching.account(self.taught) if job.teaching else [],
+            teaching=job.teaching.account(self.taught, len(self.parts)) if job.teaching else [],
         )
 
     def _draws(self, count: int, examples: int) -> Draws:
