@@ -5,16 +5,16 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from harness.corrections.ledger import corrected
+from tests.support.review import serving
 
 import harness
-from harness.corrections.ledger import corrected
 from tests.support import files
 from tests.support.browser import LAPTOP, MARKUP, PHONE, PageReader, chromium
 from tests.support.helpers import sheet_rows, write_lines
-from tests.support.review import serving
 from tests.support.reviewing import CLEAN, DISPUTED, FAILED, MARKED_UP, Reviewer, invoice, invoices, run_on
 
-SUPPLIER = "Invoice, Supplier"
+SUPPLIER = "Invoice › Supplier"
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +104,9 @@ def test_the_same_by_touch_with_the_download(phone, server):
     with phone.page.expect_download() as download:
         phone.page.tap("[name=download]")
     download.value.save_as("downloaded.xlsx")
-    assert "Invoice" in openpyxl.load_workbook("downloaded.xlsx")
+    assert {"Tern0", "Tern 1"} <= {
+        row[1] for row in openpyxl.load_workbook("downloaded.xlsx")["Invoice"].values
+    }
 
 
 def test_keys_that_outrun_the_server_are_neither_lost_nor_misplaced_nor_shown_as_saved(user, server):
@@ -133,7 +135,7 @@ def test_a_refused_value_calls_off_the_keys_after_it(user, server):
     user.keys(["more"], "Enter", "Space")
     assert "“lots” is not saved" in user.text("dialog") and "“card”, “Cy”" in user.text("dialog")
     user.close_dialog()
-    assert (user.place, user.typed, on_disk()) == ((str(CLEAN), "Invoice, Total"), "lots", {})
+    assert (user.place, user.typed, on_disk()) == ((str(CLEAN), "Invoice › Total"), "lots", {})
 
 
 def test_what_is_typed_stays_with_its_cell(user, server):
@@ -156,7 +158,7 @@ def test_it_opens_on_the_states_that_the_report_and_the_workbook_have(user, serv
     risks = [int(text.strip("?! %")) for text in user.texts(".entries .cell")]
     assert len(risks) == 8 and risks == sorted(risks, reverse=True)
     user.do("select_option", "[name=kind]", "disputed")
-    assert user.place == (str(DISPUTED), "Invoice, Total") and user.text(".source mark b") == "230"
+    assert user.place == (str(DISPUTED), "Invoice › Total") and user.text(".source mark b") == "230"
     marks = user.texts(".grid .cell")
     user.do("goto", f"{Path('job/report.html').resolve().as_uri()}")
     assert user.texts(".states button:visible") == states
@@ -172,7 +174,7 @@ def test_lists_rows_and_a_failed_document(user, server):
     user.keys(*["ArrowDown"] * 3, ["Cy"], "Enter", "ArrowUp")
     assert user.texts(".value b") == ["Ann", "Bo", "Cy"]
     user.do("click", "[aria-label='Remove Ann']")
-    assert user.place[1] == "Lines, Taxi, Item"
+    assert user.place[1] == "Lines › Taxi › Item"
     user.keys("Shift+Delete", ["Inn"], "Enter")
     user.do("click", ".states [name=failed]")
     user.keys(["Tern7"], "Enter", ["1,230.50"], "Enter", "Control+i")
@@ -196,6 +198,15 @@ def test_lists_rows_and_a_failed_document(user, server):
     assert "✎ Inn" in report.texts(".grid .corrected") and "Removed in review: Lines: Taxi" in report.text(
         ".example"
     )
+
+
+def test_what_is_typed_after_a_dialog_is_not_taken_for_an_accept(user, server):
+    user.open(server, q="Fern")
+    for number, opening in enumerate(("Control+i", "F1")):
+        user.keys(opening)
+        user.close_dialog()
+        user.keys(["7"], "Enter")
+        assert on_disk()[number, "Supplier"] == ["7"]
 
 
 def test_a_conflict_is_settled_only_on_purpose(user, server):
@@ -230,7 +241,7 @@ def test_whole_documents_count_towards_teaching_and_an_audit_hides_the_risks(use
     offered = user.texts(".entries .what")
     assert offered == [own["id"] for own in server.get("/api/documents", order="teach")["documents"]]
     user.keys("Control+Enter")
-    assert user.text(".teaching b") == "1 of 5"
+    assert user.text(".teaching b") == "1 of 5" and user.place[0] != offered[0]
     user.do("click", "nav [name=audit]")
     user.page.fill("[name=size]", "5")
     user.do("click", "[name=draw]")
@@ -263,7 +274,7 @@ def test_a_long_table_is_drawn_about_the_chosen_cell(user):
         run_on([(text, [invoice(0, lines=own) for own in (misread, misread, rows)])]).folder
     ) as server:
         user.open(server, column="Lines")
-        assert user.place[1] == "Lines, Part 250, Amount" and "Part 250 costs" in user.text(".source")
+        assert user.place[1] == "Lines › Part 250 › Amount" and "Part 250 costs" in user.text(".source")
         (chosen,), (frame,) = user.boxes(".place[aria-current=true]"), user.boxes(".tables > .scroll")
         assert frame["y"] < chosen["y"] < frame["y"] + frame["height"] and len(user.texts(".grid tr")) < 60
         user.keys(*["ArrowDown"] * 25)

@@ -26,8 +26,8 @@ _REPORT_SCRIPTS = (
 )
 _REVIEW_SCRIPTS = (
     *("server", "sheets", "edits", "worklist", "turns", "desk", "actions"),
-    *("keys", "editor", "dialogs", "header", "sidebar", "audit", "card", "tables", "pictures", "original"),
-    *("screen", "main"),
+    *("keys", "input", "editor", "dialogs", "header", "sidebar", "audit"),
+    *("card", "tables", "pictures", "original", "screen", "main"),
 )
 
 

@@ -58,12 +58,12 @@ const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "
 const signed = (value) => (value >= 0 ? "+" : "") + value.toFixed(2);
 const percent = (share) => `${Math.round(100 * share)}%`;
 
-// Scrolls `scroller`, and nothing around it, as little as it takes to show `node` with `room` about it.
-function reveal(node, scroller, room = 48) {
+// Scrolls `scroller`, and nothing around it, as little as it takes to show `node` with some room about it.
+function reveal(node, scroller, down, across = 0) {
   const [own, frame] = [node.getBoundingClientRect(), scroller.getBoundingClientRect()];
-  const shift = (start, end, from, to) => Math.min(start - from - room, Math.max(0, end - to + room));
-  scroller.scrollTop += shift(own.top, own.bottom, frame.top, frame.bottom);
-  scroller.scrollLeft += shift(own.left, own.right, frame.left, frame.right);
+  const shift = (before, after, room) => Math.min(before - room, Math.max(0, room - after));
+  scroller.scrollTop += shift(own.top - frame.top, frame.bottom - own.bottom, down);
+  scroller.scrollLeft += shift(own.left - frame.left, frame.right - own.right, across);
 }
 
 const patternOf = (query) =>

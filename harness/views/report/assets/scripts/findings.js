@@ -25,7 +25,7 @@ function markedValue({ value, isBlank, origin, support }, { sign }) {
 const findingsKey = (styles) =>
   styles.map((style) => element(`span.cell.${style}`, {}, `${MARKS[style].sign} ${MARKS[style].title}`));
 
-const placeText = (...names) => present(names.filter((name) => name !== WHOLE_DOCUMENT)).join(", ");
+const placeText = (...names) => present(names.filter((name) => name !== WHOLE_DOCUMENT)).join(" › ");
 const valuesText = (values) => (values.length ? `“${values.join("”, “")}”` : "a blank");
 const rivalsOf = ({ rivals = {} }) => Object.entries(rivals).sort((a, b) => b[1] - a[1]);
 const riskText = ({ risk, origin }) => risk != null && !origin && `Risk ${percent(risk)}.`;

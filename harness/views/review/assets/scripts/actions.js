@@ -62,7 +62,7 @@ class Actions {
     }
     if (!isOnEntry || place.at == null || list.wanted.kind === "done") {
       await desk.save(edits, said);
-      return this.goOn(isOnEntry);
+      return isOnEntry ? this.goOn(true) : this.backToList();
     }
     let hasMoved = false;
     await desk.save(edits, said, () => (hasMoved = list.dropCurrent()) && desk.showEntry());
@@ -73,6 +73,11 @@ class Actions {
   moveOn() {
     const { desk } = this;
     desk.show(desk.document, desk.document.along(desk.place, 1) ?? desk.place);
+  }
+
+  async backToList() {
+    await this.desk.list.load();
+    await this.desk.showEntry();
   }
 
   // After an edit that may have changed the list. `leaves` says that the user is done with its entry.
@@ -115,7 +120,7 @@ class Actions {
     if (!document) return;
     const leaves = list.current?.document === document.id;
     await desk.save([{ kind: "check" }], `${document.id} is checked`);
-    await (leaves ? this.goOn(true) : list.load().then(() => desk.showEntry()));
+    await (leaves ? this.goOn(true) : this.backToList());
   }
 
   async uncheck() {
@@ -149,6 +154,12 @@ class Actions {
   choose(id, place) {
     const { document } = this.desk;
     if (document?.id === id) this.desk.show(document, document.nearest(place));
+  }
+
+  addColumn(table, column) {
+    const { document, overview, place } = this.desk;
+    const wider = new OpenDocument(document.given, overview, { table, column });
+    this.desk.show(wider, wider.nearest({ ...(place?.table === table ? place : { at: 0 }), table, column }));
   }
 
   async draw(size) {

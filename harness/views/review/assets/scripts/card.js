@@ -31,7 +31,7 @@ class Card {
   show({ cell, conflict, document }, source) {
     if (cell) {
       fill(this.head, element("h2", {}, cellText(cell)), this.value(cell));
-      fill(this.rest, this.offers(cell), reasons(cell, document, source));
+      fill(this.rest, this.offers(cell, document), reasons(cell, document, source));
     } else if (conflict) {
       fill(
         this.head,
@@ -100,7 +100,7 @@ class Card {
     );
   }
 
-  offers(cell) {
+  offers(cell, document) {
     const { commands } = this;
     const offers = offersFor(cell);
     const rivals = offers.map(({ value, share, remark }, at) => {
@@ -112,8 +112,7 @@ class Card {
       return keyButton(text, commands, "takeOffer", at);
     });
     const isNew = (value) => !cell.values.includes(value) && !offers.some((offer) => offer.value === value);
-    const possible = cell.plan?.type === "boolean" ? ["true", "false"] : (cell.plan?.choices ?? []);
-    const choices = possible
+    const choices = choicesFor(cell, document)
       .filter(isNew)
       .slice(0, MOST_CHOICES)
       .map((value) => keyButton(value, commands, "set", cell.isList ? [...cell.values, value] : [value]));
@@ -133,7 +132,7 @@ function verdictBadge(finding) {
   );
 }
 
-function reasons({ byRisk, plan, isList }, { prediction }, source) {
+function reasons({ byRisk, plan, isList, place, sheet }, { prediction }, source) {
   const about = (finding) => {
     const sentences = present([originText(finding), supportText(finding, prediction)]).join(" ");
     const flags = (finding.flags ?? []).map((flag) => element("li.flag", {}, signOf("⚑"), flag));
@@ -145,6 +144,7 @@ function reasons({ byRisk, plan, isList }, { prediction }, source) {
   const telling = byRisk.filter((finding, at) => at === 0 || markOf(finding).sign).slice(0, MOST_OFFERS);
   return [
     element("ul.reasons", {}, telling.map(about)),
+    place.at == null && !sheet.oneRow && quiet("Accepting leaves the whole row out. A value brings it in."),
     byRisk[0] && source.quote(byRisk[0]),
     plan?.description && quiet(`${plan.name}: ${plan.description}`),
   ];

@@ -48,7 +48,9 @@ class Desk {
     const fresh =
       document && (await this.fetch(document.id).catch((error) => error.isGone && Promise.reject(error)));
     if (!fresh) return this.showEntry();
-    this.show(fresh, fresh.nearest(place));
+    this.show(fresh, fresh.nearest(fresh.follow(place)));
+    if (fresh.revision !== document.revision)
+      this.say(`${fresh.id} has changed meanwhile: see that this is still your cell.`, "hint");
   }
 
   fetch(id) {
@@ -83,6 +85,7 @@ class Desk {
     const { document, place } = this;
     const list = { ...this.list };
     const saving = ask("edit", { body: { id: document.id, revision: document.revision, edits } });
+    this.isSaving = true;
     this.say(`Saving: ${said}`, "saving");
     const [saved, moved] = await Promise.allSettled([saving, meanwhile?.()]);
     if (saved.status === "rejected") {
@@ -90,6 +93,7 @@ class Desk {
       this.show(document, place);
       throw saved.reason;
     }
+    this.isSaving = false;
     this.origins.set(saved.value.action, {
       place,
       list: this.list,
@@ -101,6 +105,7 @@ class Desk {
   }
 
   takeUp({ document: given, overview }) {
+    if (overview.run !== this.overview.run) this.documents.clear();
     this.overview = overview;
     const document = new OpenDocument(given, overview);
     this.documents.put(document.id, Promise.resolve(document));

@@ -49,8 +49,8 @@ function showFailure(error, { typed, lost, keys }, closed) {
   node.classList.add("failure");
 }
 
-// `add` gets the edit. `given` is one that was refused, to be put right.
-function showRowForm({ sheets }, sheet, add, closed, given = {}) {
+// `add` gets the edit. `given` is one that was refused, to be put right, or has the `start` of what is typed.
+function showRowForm({ sheets }, sheet, add, closed, given) {
   const { plan, kind, hasNames } = sheet;
   const name = element("input", { required: true, autocomplete: "off", value: given.name ?? "" });
   const parents = (named(sheets, plan?.parent)?.lines ?? []).filter((line) => hasRow(line, OWN));
@@ -85,5 +85,7 @@ function showRowForm({ sheets }, sheet, add, closed, given = {}) {
     element("button.main", {}, "Add the row", keyCap("Enter")),
   );
   const node = showDialog(`A new row of ${sheet.name}`, closed, form);
-  form.elements[0].focus();
+  const first = form.querySelector("input, textarea");
+  if (first) first.value += given.start ?? "";
+  (first ?? form.elements[0]).focus();
 }

@@ -21,7 +21,7 @@ class Editor {
   // The cell's text comes when it is known which cell that is. Keys that are quicker go on from it.
   open() {
     const opening = (this.opening = {});
-    this.node.focus();
+    this.focus();
     return (text) => {
       if (this.opening !== opening) return;
       opening.text = text;
@@ -48,9 +48,16 @@ class Editor {
     this.changed();
   }
 
+  // After a dialog, Chromium may leave the field with the focus but no caret, and would drop what is typed.
+  focus() {
+    const { node } = this;
+    node.focus({ preventScroll: true });
+    node.setSelectionRange(node.selectionStart, node.selectionEnd, node.selectionDirection);
+  }
+
   // On a phone, focus would bring the keyboard up over the page.
   regainFocus() {
-    if (!isTouch()) this.node.focus({ preventScroll: true });
+    if (!isTouch()) this.focus();
   }
 
   describe(cell) {

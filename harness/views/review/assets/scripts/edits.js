@@ -19,6 +19,15 @@ function offersFor({ found, byRisk, values, isList, isName }) {
   return [...distinct.values()].map(([first]) => first).slice(0, MOST_OFFERS);
 }
 
+// All that a column can hold, where that is known. A child row names its parent's.
+function choicesFor({ plan, sheet, place }, { sheets }) {
+  if (plan?.type === "boolean") return ["true", "false"];
+  if (!place.column || place.column !== sheet.plan?.link) return plan?.choices ?? [];
+  const parents = named(sheets, sheet.plan.parent).lines.filter((line) => hasRow(line, OWN));
+  const inUse = sheet.lines.flatMap((line) => cellsAt(line, OWN, place.column));
+  return [...new Set(present([parents.map(({ name }) => name), inUse.map(({ value }) => value)]))];
+}
+
 // A list has a member a line. Any other value is one line, though it was copied from two.
 function typedValues(text, isList) {
   const lines = present(text.split("\n").map((line) => line.trim()));
@@ -37,13 +46,14 @@ function setting(cell, values) {
   return { kind: "rename", table, at, name: values[0] };
 }
 
-// Of a row that was left out, accepting the name accepts that it stays out.
+// Accepting any cell of a row that was left out accepts that it stays out.
 function confirming(cell) {
-  if (!cell.isName) return [{ kind: "confirm", ...addressOf(cell) }];
-  if (cell.place.at != null) return [setting(cell, [cell.line.name])];
-  const byRisk = cell.line.sides[OWN].blanks;
-  const place = { ...cell.place, column: byRisk[0].column };
-  return [{ kind: "confirm", ...addressOf({ place, byRisk, values: [] }) }];
+  const { at, blanks, leftOut } = cell.line.sides[OWN];
+  if (cell.isName && at != null) return [setting(cell, [cell.line.name])];
+  if (leftOut == null || cell.sheet.oneRow || cell.blanks.length)
+    return [{ kind: "confirm", ...addressOf(cell) }];
+  const place = { ...cell.place, column: blanks[0].column };
+  return [{ kind: "confirm", ...addressOf({ place, byRisk: blanks, values: [] }) }];
 }
 
 const keeping = ({ id }, at) => ({ kind: "settle", conflict: id, keep: true, at });
@@ -74,11 +84,11 @@ function keepings(conflict, document) {
 
 function rowText(line) {
   const { at, cells } = line.sides[OWN];
-  const words = placeText(line.name, ...cells.slice(0, 3).map(({ value }) => value));
+  const words = present([line.name, cells.slice(0, 3).map(({ value }) => value)]).join(", ");
   return present([`row ${figure(at + 1)}`, words]).join(": ");
 }
 
-function cellText({ place: { table, at, row, column }, isName, sheet }) {
-  const own = row || (at == null ? "a row left out" : `row ${figure(at + 1)}`);
+function cellText({ place: { table, at, column }, line, isName, sheet }) {
+  const own = line.name || (at == null ? "a row left out" : `row ${figure(at + 1)}`);
   return placeText(table, own, isName ? sheet.plan?.key?.name || "its name" : column);
 }

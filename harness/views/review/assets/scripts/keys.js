@@ -1,6 +1,6 @@
 // The keys. None of them can start a value, so whatever is typed is a correction.
 
-// `does` names a method of `Screen.commands`. Only those that `repeat` may be held down.
+// `does` names one of the page's commands. Only those that `repeat` may be held down.
 const KEYS = [
   { keys: ["Enter"], does: ["accept"], help: "Accept the cell, or save what you typed, and go on" },
   { keys: ["Space"], does: ["takeOffer", 0], help: "Take the first rival" },
@@ -40,7 +40,7 @@ const keyCap = (name) => element("kbd", { ariaHidden: "true" }, name);
 
 // A button for what a key does. A double click counts once, or its second half would hit the next cell.
 function keyButton(text, commands, ...does) {
-  const key = KEYS.find((own) => String(own.does) === String(does))?.keys[0];
+  const key = KEYS.find((own) => own.does.every((part, at) => part === does[at]))?.keys[0];
   const [name, ...details] = does;
   const onclick = (event) => event.detail < 2 && commands[name](...details);
   return button([element("span", {}, text), key && keyCap(key)], onclick, {

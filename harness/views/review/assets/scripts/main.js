@@ -1,20 +1,4 @@
-// Leads keys, clicks and the address to their actions, and failures to the user.
-
-const IN_TURN = [
-  "takeOffer",
-  "applyTo",
-  "blank",
-  "set",
-  "removeRow",
-  "check",
-  "uncheck",
-  "undo",
-  "skip",
-  "goTo",
-  "move",
-  "choose",
-  "draw",
-];
+// Makes the commands that keys and buttons give, follows the address, and tells the user of failures.
 
 class Review {
   constructor() {
@@ -28,25 +12,26 @@ class Review {
     );
     this.commands = this.makeCommands();
     this.screen = new Screen(this.address, this.editor, this.commands);
-    addEventListener("keydown", (event) => this.pressed(event));
-    addEventListener("click", (event) => this.clicked(event));
+    new Input(this.editor, this.commands);
     addEventListener("storage", () => this.reconnect());
     addEventListener(
       "beforeunload",
-      (event) => (this.editor.isDirty || this.desk.status.tone === "saving") && event.preventDefault(),
+      (event) => (this.editor.isDirty || this.desk.isSaving) && event.preventDefault(),
     );
     this.addressChanged();
   }
 
+  // Each of the actions in its turn, and those that need the field or a dialog.
   makeCommands() {
     const { actions, turns, editor, desk } = this;
-    const inTurn =
-      (name) =>
-      (...details) =>
-        this.mayLeave() && turns.take(() => actions[name](...details));
+    const inTurn = (name) => [
+      name,
+      (...details) => this.mayLeave() && turns.take(() => actions[name](...details)),
+    ];
     return {
-      ...Object.fromEntries(IN_TURN.map((name) => [name, inTurn(name)])),
+      ...Object.fromEntries(Object.getOwnPropertyNames(Actions.prototype).map(inTurn)),
       accept: () => {
+        if (this.isFormComing) return;
         const typed = editor.take();
         turns.take(() => (typed ? actions.correct(typed) : actions.accept()), typed);
       },
@@ -55,22 +40,25 @@ class Review {
         turns.take(() => (desk.cell ? putText(editableText(desk.cell)) : editor.put(null)));
       },
       discard: () => editor.put(null),
-      askForRow: (table) => this.mayLeave() && turns.take(() => this.askForRow(table)),
+      // What is typed before the form is there is meant for the form.
+      askForRow: (table) => {
+        if (!this.mayLeave()) return;
+        this.isFormComing = true;
+        turns.take(() => {
+          this.isFormComing = false;
+          this.askForRow(table, { start: editor.take()?.text });
+        });
+      },
       search: () => this.screen.sidebar.search.node.select(),
       help: () => showHelp(() => editor.regainFocus()),
-      // In its turn, so that it has the edits before it.
-      download: () =>
-        turns.take(
-          () =>
-            void this.screen.header
-              .saveWorkbook()
-              .catch((error) => showFailure(error, { lost: [] }, () => editor.regainFocus())),
-        ),
+      // It starts in its turn, to have the edits before it, and holds up no other.
+      download: () => turns.take(() => void this.download()),
     };
   }
 
   // What was typed belongs to its cell, so nothing else may happen until it is saved or discarded.
   mayLeave() {
+    if (this.isFormComing) return false;
     if (!this.editor.isDirty) {
       if (!this.editor.isIdle) this.editor.put(null);
       return true;
@@ -79,45 +67,13 @@ class Review {
     return false;
   }
 
-  askForRow(table = this.desk.cell?.sheet.name, given = undefined) {
+  askForRow(table = this.desk.cell?.sheet.name, given = {}) {
     const { document } = this.desk;
     const open = document?.sheets.filter(({ oneRow }) => !oneRow) ?? [];
     const sheet = named(open, table) ?? open[0];
     if (!sheet) return this.desk.say("No table here can have another row.", "hint");
     const add = (edit) => this.turns.take(() => this.actions.addRow(edit), { row: edit });
     showRowForm(document, sheet, add, () => this.editor.regainFocus(), given);
-  }
-
-  pressed(event) {
-    const { target, key } = event;
-    const { editor } = this;
-    if (event.isComposing || target.closest("dialog")) return;
-    const isInField = target === editor.node;
-    if (key === "Escape" || (key === "Enter" && target.type === "search")) {
-      event.preventDefault();
-      if (isInField) editor.put(null);
-      return editor.node.focus();
-    }
-    const found = keyOf(event);
-    const [name, ...details] = found?.does ?? [];
-    if (!isInField && target.matches("input, select") && !["help", "search"].includes(name)) return;
-    const isModified = event.ctrlKey || event.metaKey;
-    if (!found && key.length === 1 && !isInField && (!isModified || event.altKey || key === "v"))
-      return editor.node.focus();
-    // Buttons and scrolling regions keep their own plain keys, and text its own keys.
-    const isTheirs = !isInField && target !== document.body && !isModified && name !== "help";
-    const isTexts = isInField && !editor.isIdle && !["accept", "check", "help", "search"].includes(name);
-    if (!found || isTheirs || isTexts) return;
-    event.preventDefault();
-    if (!event.repeat || found.repeats) this.commands[name](...details);
-  }
-
-  // After a button, the keys are the cell's again. The source's own buttons keep the focus.
-  clicked({ target, detail }) {
-    const own = target.closest("button");
-    const keepsFocus = detail === 0 && own?.closest(".original");
-    if (own && !keepsFocus && !own.closest("dialog") && !document.querySelector("dialog"))
-      this.editor.regainFocus();
   }
 
   turned() {
@@ -137,20 +93,32 @@ class Review {
     this.turns.take(() => this.desk.begin(wanted));
   }
 
+  // What is typed stays in the field, also if the server is still out of reach.
   reconnect() {
     const { desk } = this;
-    this.turns.take(async () => {
-      await (desk.list ? desk.refresh() : desk.begin(this.screen.sidebar.wanted()));
-      if (desk.status.tone !== "gone") return;
-      desk.say("The server is back.");
-      document.querySelector("dialog.failure")?.close();
-    });
+    if (!desk.list)
+      return this.turns.take(() => desk.begin(this.screen.sidebar.wanted()).then(() => desk.say("")));
+    const resume = async () => {
+      await desk.refresh();
+      if (desk.status.tone === "gone") desk.say("The server is back.");
+    };
+    this.turns.take(() => resume().catch((error) => desk.say(error.message, "gone")));
+  }
+
+  async download() {
+    try {
+      await this.screen.header.saveWorkbook();
+    } catch (error) {
+      this.desk.say(error.message, error.isGone ? "gone" : "refused");
+    }
   }
 
   failed(error, typed, later) {
     if (!(error instanceof Refusal)) reportError(error);
     const { desk, editor } = this;
-    const wasSaving = desk.status.tone === "saving";
+    this.isFormComing = false;
+    const wasSaving = desk.isSaving;
+    desk.isSaving = false;
     const lost = present([later.map((turn) => turn.typed?.text), editor.take()?.text]);
     const unsaved = wasSaving || !desk.cell ? typed : null;
     editor.put(unsaved?.row ? null : unsaved);

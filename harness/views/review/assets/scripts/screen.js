@@ -35,7 +35,8 @@ class Screen {
     this.work.className = `work ${list.mode} ${document ? "" : "finished"}`;
     for (const part of this.parts) part.hidden = !document;
     this.empty.hidden = Boolean(document) || list.mode === "audit";
-    this.header.show(overview, list.wanted);
+    if (overview !== this.overview || list !== this.list) this.header.show(overview, list.wanted);
+    Object.assign(this, { overview, list });
     this.sidebar.show(desk);
     if (!document) return fill(this.empty, nothingLeft(list.wanted, overview));
     const hasMoved = document.id !== this.document?.id || !isSamePlace(desk.place, this.place);

@@ -30,10 +30,13 @@ async function request(path, { query = {}, body, signal } = {}) {
   for (let tries = 1; ; tries++) {
     const response = await fetch(`/api/${path}?${given}`, { headers, signal, ...posting }).catch(unanswered);
     if (response.ok) return response;
-    if (response.status === UNAUTHORISED) throw new Refusal(GONE, true);
+
     if (response.status !== BEING_REPLACED || tries === RETRIES.most) {
       const { error } = await response.json().catch(() => ({}));
-      throw new Refusal(error ?? `The server failed (${response.status}). Its terminal says why.`);
+      throw new Refusal(
+        error ?? `The server failed (${response.status}). Its terminal says why.`,
+        response.status === UNAUTHORISED,
+      );
     }
     await new Promise((resolve) => setTimeout(resolve, RETRIES.pauseMs));
   }

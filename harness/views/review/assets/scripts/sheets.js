@@ -5,17 +5,18 @@
 
 const OWN = 1; // its side in a layout
 const NAME = null; // the column of the rows' names
-const MOST_UNPLANNED_COLUMNS = 30; // without a schema, of those that other documents have
 
 class OpenDocument {
-  constructor(given, { tables: plans, hasSchema }) {
-    Object.assign(this, given);
+  // Without a schema, `added` is the {table, column} of a column that it lacks and is about to get.
+  constructor(given, { tables: plans, hasSchema }, added = {}) {
+    Object.assign(this, given, { given });
     this.isBlind = given.inAudit;
     this.conflicts = given.prediction.conflicts ?? [];
     const found = layOut(null, [this.isBlind ? blinded(given.prediction) : given.prediction]);
     for (const alike of groupBy(found, ({ name }) => name).values())
       alike.slice(1).forEach((sheet, at) => (sheet.name += ` (${at + 2})`)); // as edits name them
     const lacking = hasSchema || !found.length ? plans.filter((plan) => !named(found, plan.name)) : [];
+    named(found, added.table)?.columns.add(added.column);
     const rank = ({ name }) => (hasSchema ? plans.indexOf(named(plans, name)) : 0);
     this.sheets = [...found, ...lacking.map((plan) => emptySheet(plan, hasSchema))]
       .map((sheet) => planned(sheet, named(plans, sheet.name), hasSchema))
@@ -66,6 +67,13 @@ class OpenDocument {
   firstCell() {
     const sheet = this.sheets.find(({ lines }) => lines.length);
     return sheet ? placeIn(sheet, 0, sheet.fields[0]) : null;
+  }
+
+  // The place's row by its name, where a rerun may have moved it.
+  follow(place) {
+    const sheet = named(this.sheets, place?.table);
+    const alike = sheet?.lines.filter(({ name }) => name === place.row) ?? [];
+    return alike.length === 1 ? placeOf(sheet, alike[0], place.column) : place;
   }
 
   // The place itself or, if its row has gone or come, the closest.
@@ -135,22 +143,20 @@ function emptySheet({ name, oneRow }, hasSchema) {
   return { name, kind: isRecord ? "record" : "matrix", columns: new Set(isRecord ? [""] : []), lines: [] };
 }
 
-// `fields` are the columns that can be chosen.
+// `fields` are the columns that can be chosen, and `absent` those that only other documents have.
 function planned(sheet, plan, hasSchema) {
   const isMatrix = sheet.kind === "matrix";
   const wanted = isMatrix && plan ? present([plan.link, plan.columns.map(({ name }) => name)]) : [];
-  const columns = new Set(
-    hasSchema
-      ? [...wanted, ...sheet.columns]
-      : [...sheet.columns, ...wanted.slice(0, MOST_UNPLANNED_COLUMNS)],
-  );
+  const columns = new Set(hasSchema || !sheet.lines.length ? [...wanted, ...sheet.columns] : sheet.columns);
   const oneRow = isMatrix && hasSchema && Boolean(plan?.oneRow);
   const blank = { name: WHOLE_DOCUMENT, sides: [null, { at: null, cells: [], blanks: [] }] };
   const lines = oneRow && !sheet.lines.length ? [blank] : sheet.lines;
   const hasNames = !hasSchema || Boolean(plan?.key);
+  const absent = wanted.filter((column) => !columns.has(column));
   return {
     ...sheet,
     plan,
+    absent,
     columns,
     lines,
     oneRow,

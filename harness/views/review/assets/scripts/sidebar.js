@@ -1,6 +1,6 @@
 // The list to go through, with its search and filters.
 
-const LISTED = { before: 8, after: 24 }; // entries about the current one
+const LISTED = { before: 6, after: 18 }; // entries about the current one
 const CELL_SIGNS = { conflict: "⇄", disputed: "!", doubtful: "?", name: "?", done: "☑" };
 
 class Sidebar {
@@ -40,8 +40,12 @@ class Sidebar {
   }
 
   show({ list, overview }) {
-    const { mode, wanted } = list;
-    this.showFilters(wanted, overview);
+    this.showFilters(this.wanted(), overview);
+    const { mode } = list;
+    const drawn = [list, list.entries, list.position, mode === "documents" && overview];
+    if (drawn.every((part, at) => part === this.drawn?.[at])) return;
+    this.drawn = drawn;
+
     if (mode === "audit") {
       if (this.audit !== list.audit) fill(this.about, auditView(list.audit, this.commands));
     } else {
@@ -65,7 +69,7 @@ class Sidebar {
 
   revealCurrent() {
     const current = this.entries.querySelector("[aria-current=true]");
-    if (current) reveal(current, this.entries, 0);
+    if (current) reveal(current, this.entries, this.entries.clientHeight / 3);
   }
 
   showFilters({ mode, order, kind }, { tables, run }) {
@@ -101,14 +105,15 @@ function columnOptions({ name, columns }) {
   return element("optgroup", { label: name }, option(name, `All of ${name}`), own);
 }
 
-function cellEntry({ document, table, row, column, value, risk, state }) {
+function cellEntry({ document, table, at, row, column, value, risk, state }) {
   const sign = CELL_SIGNS[state];
+  const own = state === "name" ? table : row || (at != null && `row ${figure(at + 1)}`);
   const style = { name: "doubtful", conflict: "disputed", done: "confirmed" }[state] ?? state;
   const score = state === "conflict" || state === "done" ? state : percent(risk);
   return [
     element("span.what", {}, value || element("i", {}, "blank")),
     element(`span.cell.${style}`, { title: state }, sign && signOf(sign), score),
-    element("span.where", {}, `${placeText(state !== "name" && row, column) || table} · ${document}`),
+    element("span.where", {}, `${placeText(own, column) || table} · ${document}`),
   ];
 }
 

@@ -1,6 +1,7 @@
 // The open document's tables, with the chosen cell. Of a long table, only the rows about that cell are drawn.
 
 const ROWS_DRAWN = 40;
+const ROOM = 36; // pixels about the chosen cell
 
 class Tables {
   constructor(commands) {
@@ -17,16 +18,25 @@ class Tables {
     }
     const hasTurned = cell && this.turnTo(cell);
     if (document !== this.document || hasTurned) this.draw(document);
-    for (const [node, own] of this.places) {
-      const isChosen = isSamePlace(own, place);
-      if (isChosen) this.chosen = node;
-      if (isChosen !== (node.ariaCurrent === "true")) node.ariaCurrent = String(isChosen);
-    }
+    this.markChosen(false);
+    this.chosen = [...this.places].find(([, own]) => isSamePlace(own, place))?.[0];
+    this.markChosen(true);
     for (const [node, name] of this.removers) node.hidden = !canRemove(cell) || cell.sheet.name !== name;
   }
 
+  markChosen(isChosen) {
+    this.chosen?.setAttribute("aria-current", isChosen);
+    this.chosen?.closest("tr")?.classList.toggle("current", isChosen);
+  }
+
+  // Clear of the headings, which stay in view above and beside it.
   revealChosen() {
-    if (this.chosen?.isConnected) reveal(this.chosen, this.body);
+    const { chosen, body } = this;
+    if (!chosen?.isConnected) return;
+    const above = chosen.closest("table")?.querySelector("[scope=col]")?.offsetHeight ?? 0;
+    const beside = chosen.closest("tr")?.firstChild.offsetWidth ?? 0;
+    reveal(chosen, body, above + ROOM, beside + ROOM);
+    if (chosen.closest("th")) body.scrollLeft = 0;
   }
 
   // Says whether other rows must be drawn.
@@ -47,7 +57,7 @@ class Tables {
       element("h2", {}, id),
       (!isBlind || checked) && stateBadge(state),
       isVouched && keyButton("Uncheck", this.commands, "uncheck"),
-      keyButton(isVouched ? "Still right" : "Mark as checked", this.commands, "check"),
+      keyButton(isVouched ? "Check again" : "Mark as checked", this.commands, "check"),
     );
     const trouble = new Set(present([example.error, example.problem, !isBlind && !checked && detail]));
     fill(
@@ -99,15 +109,16 @@ class Tables {
     };
     const rowHeading = (line) => {
       const { at, named } = line.sides[OWN];
-      const own = named ? mark(named) : element("span.cell", {}, line.name);
-      const content = hasNames
-        ? this.choice(placeOf(sheet, line, NAME), own)
+      const name = hasNames
+        ? named
+          ? mark(named)
+          : element("span.cell", {}, line.name)
         : at != null && element("span.quiet", {}, figure(at + 1));
+      const content = [name, at == null && element("small", {}, "left out")];
       return element(
         at == null ? "th.absent" : "th",
         { scope: "row" },
-        content,
-        at == null && element("small", {}, "left out"),
+        hasNames ? this.choice(placeOf(sheet, line, NAME), content) : content,
       );
     };
     const heading = (text, scope) => element("th", { scope }, text);
@@ -118,24 +129,33 @@ class Tables {
         className: "turn",
       });
     };
-    const remove = keyButton("Remove the row", this.commands, "removeRow");
-    this.removers.set(remove, name);
     return element(
       "section.sheet",
       {},
-      element(
-        "div.headed",
-        {},
-        element("h3", {}, name),
-        !oneRow && [
-          element("span.quiet", {}, counted(lines.filter((line) => hasRow(line, OWN)).length, "row")),
-          remove,
-          keyButton("Add a row", this.commands, "askForRow", name),
-        ],
-      ),
+      this.sheetHead(sheet),
       start > 0 && turn(`${counted(start, "row")} before`, start - 1),
       lines.length > 0 && grid(sheet, lines.slice(start, end), parts),
       end < lines.length && turn(`${counted(lines.length - end, "row")} after`, end),
+    );
+  }
+
+  sheetHead({ name, lines, oneRow, absent }) {
+    const { commands } = this;
+    const title = element("h3", {}, name);
+    if (oneRow) return element("div.headed", {}, title);
+    const remove = keyButton("Remove row", commands, "removeRow");
+    this.removers.set(remove, name);
+    const options = [["", "Add column"], ...absent.map((column) => [column, column])];
+    const widen = menu("addColumn", options, (column) => commands.addColumn(name, column));
+    widen.ariaLabel = `Add a column to ${name}`;
+    return element(
+      "div.headed",
+      {},
+      title,
+      element("span.quiet", {}, counted(lines.filter((line) => hasRow(line, OWN)).length, "row")),
+      remove,
+      keyButton("Add row", commands, "askForRow", name),
+      absent.length > 0 && widen,
     );
   }
 }

@@ -4,19 +4,16 @@
 class Turns {
   // `failed` gets the error, and the texts that were typed for the turns which it called off.
   constructor(changed, failed) {
-    Object.assign(this, { changed, failed, waiting: [] });
-  }
-
-  get isBusy() {
-    return this.waiting.length > 0;
+    Object.assign(this, { changed, failed, waiting: [], isBusy: false });
   }
 
   take(action, typed) {
     this.waiting.push({ action, typed });
-    if (this.waiting.length === 1) this.work();
+    if (!this.isBusy) this.work();
   }
 
   async work() {
+    this.isBusy = true;
     this.changed();
     while (this.waiting.length) {
       try {
@@ -28,6 +25,7 @@ class Turns {
         this.failed(error, own.typed, later);
       }
     }
+    this.isBusy = false;
     this.changed();
   }
 }
