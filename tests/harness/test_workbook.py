@@ -1,15 +1,17 @@
 import csv
 import json
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import openpyxl
 import pytest
 
 import harness
-from harness.views.workbook import layout, xlsx
+from harness.pipeline.workers import in_workers
+from harness.views.workbook import export, layout, xlsx
 from strategies.tables.schema_file import load_schema
-from tests.support.helpers import cli, write_lines
+from tests.support.helpers import cli, recorded, write_lines
 
 SCHEMA = "tables: {Items: {key: Item, columns: {Price: number, Due: date, Note: text, Size: integer}}}"
 TEXT = "Hello. The Bolt has a price of 1,200 and is due on 3 March 2024. The Nut is due 01/02/2024."
@@ -149,3 +151,22 @@ def test_awkward_names_and_values_are_kept_and_nothing_is_cut_silently(monkeypat
     first = rows(book["___up"])[0]
     assert first["Long"].startswith("[CUT from 40,000") and first["Id"] == "12345678901234567890"
     assert rows(book["Other cells"])[0]["value"] == "a_x0001_b" and book["Review (2)"]["B2"].data_type == "s"
+
+
+def test_drafts_from_other_processes_give_the_same_workbook(monkeypatch):
+    """Each document has a currency that its process meets first, and so a format with a number of its own."""
+    totals = ["$1.50", "EUR 2", "£3", "CHF 4", "=5", "0.125"]
+    answers = [(total, [json.dumps({"Bill": [{"Total": total}]})]) for total in totals]
+    run = harness.run(recorded(answers, "tables: {Bill: {columns: {Total: money}}}"), output="out")
+    monkeypatch.setattr(export, "_STRETCH_BYTES", 1)
+    Path("spread").mkdir()
+    spread = partial(in_workers, workers=3)
+    export.export_tables(run, load_schema("columns.yaml"), Path("spread"), spread=spread)
+
+    def looks(folder):
+        sheets = [own for own in openpyxl.load_workbook(f"{folder}/tables.xlsx") if own.title != "Baseline"]
+        cells = (cell for sheet in sheets for row in sheet.iter_rows() for cell in row)
+        return [(c.value, c.number_format, c.fill.fgColor.rgb, c.quotePrefix) for c in cells]
+
+    assert looks("spread") == looks("out") and (4, '"CHF "#,##0.00', "00000000", False) in looks("out")
+    assert Path("spread/tables/Bill.csv").read_bytes() == Path("out/tables/Bill.csv").read_bytes()

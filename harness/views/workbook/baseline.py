@@ -5,8 +5,12 @@ compressed JSON lines in Base64, which no spreadsheet program rewrites: one per 
 """
 
 import base64
+import gzip
+import io
 import zlib
 from collections.abc import Iterable
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -22,7 +26,7 @@ from strategies.tables.schema import TableSchema
 FORMAT = 1
 TITLE = "The values as table-harness wrote them. Without this sheet, edits are not taken up."
 _CELL_BYTES = 24_000
-_MAX_BYTES = 2_000_000_000
+_MAX_MEGABYTES = 2_000
 _encode = msgspec.json.Encoder().encode
 
 
@@ -73,35 +77,39 @@ def ref_start(baseline: str) -> str:
     return f"#{baseline[:5]}-"
 
 
-class BaselineWriter:
+def packed(documents: Iterable[Shown]) -> bytes:
+    lines = (_encode((digest, _without_gold(prediction))) + b"\n" for digest, prediction in documents)
+    return gzip.compress(b"".join(lines), 1, mtime=0)
+
+
+def _without_gold(prediction: Prediction) -> Prediction:
+    is_scored = prediction.scores or prediction.gradings
+    return replace(prediction, scores={}, missed=[], gradings=[]) if is_scored else prediction
+
+
+class BaselineSheet:
     def __init__(self, book: Book) -> None:
         self._sheet = Sheet(book, book.names.take(BASELINE), [TITLE], [100], is_list=False, is_hidden=True)
-        self._packer, self._packed = zlib.compressobj(level=1), b""
+        self._waiting = b""
 
-    def add(self, digest: str, prediction: Prediction) -> None:
-        if prediction.scores or prediction.gradings:  # they tell of the gold
-            prediction = replace(prediction, scores={}, missed=[], gradings=[])
-        self._write(self._packer.compress(_encode(Shown(digest, prediction)) + b"\n"), _CELL_BYTES)
+    def add(self, content: bytes, least: int = _CELL_BYTES) -> None:
+        """Cells are filled, so that one that is lost cannot be just some documents."""
+        self._waiting += content
+        while len(self._waiting) >= least:
+            piece, self._waiting = self._waiting[:_CELL_BYTES], self._waiting[_CELL_BYTES:]
+            self._sheet.append([base64.b64encode(piece).decode()])
 
     def finish(self, header: Header) -> None:
-        self._write(self._packer.compress(_encode(header)) + self._packer.flush(), 1)
-
-    def _write(self, packed: bytes, least: int) -> None:
-        self._packed += packed
-        while len(self._packed) >= least:
-            piece, self._packed = self._packed[:_CELL_BYTES], self._packed[_CELL_BYTES:]
-            self._sheet.append([base64.b64encode(piece).decode()])
+        self.add(gzip.compress(_encode(header), mtime=0), 1)
 
 
 def read_baseline(cells: Iterable[str]) -> Baseline:
     """From the cells below the title. Raises ValueError if they were changed."""
-    unpacker = zlib.decompressobj()
     try:
-        content = unpacker.decompress(b"".join(map(base64.b64decode, cells)), _MAX_BYTES)
-    except zlib.error as error:
+        with gzip.open(io.BytesIO(b"".join(map(base64.b64decode, cells)))) as file:
+            content = b"".join(islice(iter(partial(file.read, 1_000_000), b""), _MAX_MEGABYTES))
+    except (OSError, EOFError, zlib.error) as error:
         raise ValueError(error) from error
-    if not unpacker.eof:
-        raise ValueError("it ends early")
     documents, _, header = content.rpartition(b"\n")
     version = msgspec.json.decode(header, type=_Version).format
     require(version == FORMAT, f"it is in format {version}; a later release may read it")

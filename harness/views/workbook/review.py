@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 
 from harness.runs.records import Conflict, Prediction
 from harness.spreadsheet_text import OWN_SHEETS, REF
+from harness.views.workbook.drafts import Draft
 from harness.views.workbook.links import Target
 from harness.views.workbook.marks import fill_of
 from harness.views.workbook.xlsx import Book, Cells, Sheet
@@ -56,21 +57,26 @@ class Review:
         self._waiting = book.enter_context(closing(sqlite3.connect("")))
         self._waiting.execute("create table lines (risk, line)")
 
-    def add(self, prediction: Prediction, text: str, places: Places) -> None:
-        self.add_conflicts(prediction.conflicts)
-        self._keep(_entries(prediction, text, places))
+    def add(self, draft: Draft, prediction: Prediction, text: str, places: Places) -> None:
+        self.add_conflicts(draft, prediction.conflicts)
+        self._add(draft, _entries(prediction, text, places))
 
-    def add_conflicts(self, conflicts: list[Conflict]) -> None:
-        if conflicts:
-            self._keep((_FIRST, _conflict(conflict)) for conflict in conflicts)
+    def add_conflicts(self, draft: Draft, conflicts: list[Conflict]) -> None:
+        self._add(draft, [(_FIRST, _conflict(conflict)) for conflict in conflicts])
 
-    def _keep(self, entries: Iterable[_Entry]) -> None:
-        lines = [(risk, self._sheet.rendered(cells)) for risk, cells in entries]
+    def _add(self, draft: Draft, entries: Iterable[_Entry]) -> None:
+        rows = draft.rows[self._sheet.name]
+        for risk, cells in entries:
+            draft.risks.append(risk)
+            rows.append(self._sheet.rendered(cells))
+
+    def keep(self, draft: Draft) -> None:
+        lines = zip(draft.risks, draft.rows[self._sheet.name], strict=True)
         self._waiting.executemany("insert into lines values (?, ?)", lines)
 
     def finish(self) -> None:
-        for (line,) in self._waiting.execute("select line from lines order by risk desc, rowid"):
-            self._sheet.append_rendered(line)
+        in_order = self._waiting.execute("select line from lines order by risk desc, rowid")
+        self._sheet.append_rendered(line for (line,) in in_order)
 
 
 @contextmanager

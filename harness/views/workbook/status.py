@@ -10,6 +10,7 @@ from harness.runs.records import Prediction
 from harness.spreadsheet_text import CHECKED, OWN_SHEETS, own_name
 from harness.views.workbook.baseline import SheetColumns
 from harness.views.workbook.carried import Carried
+from harness.views.workbook.drafts import Draft
 from harness.views.workbook.marks import YES
 from harness.views.workbook.xlsx import Book, Sheet
 from harness.views.workbook.xlsx_cells import (
@@ -70,10 +71,15 @@ class StatusSheet:
         self._sheet = Sheet(book, OWN_SHEETS[1], header, widths, notice)
         self.columns = SheetColumns(self._sheet.names, [*theirs, *own], own[0])
 
-    def add(self, example: Example, prediction: Prediction) -> None:
+    def add(self, draft: Draft, example: Example, prediction: Prediction) -> None:
         line = [*status_line(example, prediction, self._schema), *self._carried.values(example)]
         line.append(YES if prediction.checked else None)
-        self._sheet.append([*line, "drawn"] if str(example.id) in self._audited else line)
+        if str(example.id) in self._audited:
+            line.append("drawn")
+        draft.rows[self._sheet.name].append(self._sheet.rendered(line))
+
+    def keep(self, draft: Draft) -> None:
+        self._sheet.append_rendered(draft.rows[self._sheet.name])
 
     def add_skipped(self, name: str, reason: str) -> None:
         self._sheet.append([name, "skipped", reason])

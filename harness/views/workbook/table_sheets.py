@@ -2,7 +2,9 @@
 
 import csv
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TextIO
 
 from msgspec.structs import replace
 
@@ -19,6 +21,7 @@ from harness.spreadsheet_text import (
     own_name,
 )
 from harness.views.workbook.baseline import SheetColumns
+from harness.views.workbook.drafts import Draft
 from harness.views.workbook.lines import Line, Lines, SheetPlan, Stray
 from harness.views.workbook.links import Target
 from harness.views.workbook.marks import fills_of, marks_of
@@ -47,16 +50,11 @@ class Outputs:
         pages, marks = [PAGE] if has_pages else [], [CORRECTED, CONFIRMED] if has_marks else []
         self.own_columns = [CHECKED, *marks, *pages, LINK, REF]
 
-    def csv_file(self, name: str, header: Sequence[str]) -> Callable[[Sequence[str]], None]:
-        """Returns what writes a line."""
+    def csv_file(self, name: str, header: Sequence[str]) -> TextIO:
         path = self._folder / (f"{name}.incomplete.csv" if "incomplete" in self.notice else f"{name}.csv")
-        writer = csv.writer(self.book.enter_context(path.open("w", encoding="utf-8-sig", newline="")))
-
-        def write(texts: Sequence[str]) -> None:
-            writer.writerow(map(guarded, texts))
-
-        write(header)
-        return write
+        file = self.book.enter_context(path.open("w", encoding="utf-8-sig", newline=""))
+        _write_line(file, header)
+        return file
 
 
 class _TableSheet:
@@ -74,18 +72,18 @@ class _TableSheet:
             formats=dict.fromkeys(texts, TEXT_FORMAT),
         )
         marks = [own[column] for column in _IN_CSV if outputs.has_marks]
-        self._write_csv = outputs.csv_file(name, [*header, *marks])
+        self._csv = outputs.csv_file(name, [*header, *marks])
         self.columns = SheetColumns(self._sheet.names, [*header, *own.values()], own[CHECKED], own[REF])
-        self._targets: dict[str, list[Target]] = {}
+        self.targets = [Target(name, 2 + at, len(self.columns.header)) for at in range(len(plan.fields))]
 
-    def add(self, line: Line, document: Styled, is_checked: bool, carried: Sequence[str], ref: str) -> None:
+    def add(self, draft: Draft, line: Line, prediction: Prediction, carried: Sequence[str], ref: str) -> None:
         plan, fills = self._plan, fills_of(line)
-        cells: list[Styled | Value] = [document]
+        cells: list[Styled | Value] = [Styled(str(prediction.id), None, TEXT_FORMAT)]
         for field, shown, fill in zip(plan.fields, line.cells, fills, strict=True):
             cell = held(shown, field, field is plan.table.key)
             cells.append(replace(cell, fill=fill) if fill else cell)
         ending = [line.label, *carried] if plan.label else carried
-        marks = marks_of(line, fills, is_checked) if self._outputs.has_marks else []
+        marks = marks_of(line, fills, prediction.checked) if self._outputs.has_marks else []
         cells += [*ending, *(marks or [""])]
         if self._outputs.has_pages:
             cells.append(_pages(line))
@@ -94,16 +92,12 @@ class _TableSheet:
         link = (
             Review.VALUES.link(ref, f"{doubts} to check" if doubts else "passages") if is_in_review else None
         )
-        self._sheet.append([*cells, link, ref])
-        self._write_csv([str(document.value), *line.texts(), *ending, *marks])
+        draft.rows[self._sheet.name].append(self._sheet.rendered([*cells, link, ref]))
+        _write_line(draft.csv[self._sheet.name], [str(prediction.id), *line.texts(), *ending, *marks])
 
-    def targets(self) -> list[Target]:
-        """For each field, on the sheet that the last line went to."""
-        name = self._sheet.names[-1]
-        if name not in self._targets:
-            width = len(self.columns.header)
-            self._targets[name] = [Target(name, 2 + at, width) for at in range(len(self._plan.fields))]
-        return self._targets[name]
+    def keep(self, draft: Draft) -> None:
+        self._sheet.append_rendered(draft.rows[self._sheet.name])
+        self._csv.write(draft.csv[self._sheet.name].getvalue())
 
 
 class TableSheets:
@@ -112,35 +106,44 @@ class TableSheets:
         self._outputs, self._lines = outputs, lines
         self._sheets = {plan: _TableSheet(outputs, plan, carried) for plan in lines.plans}
         self.columns = [sheet.columns for sheet in self._sheets.values()]
-        self._rest: tuple[Sheet, Callable[[Sequence[str]], None]] | None = None
 
-    def add(self, prediction: Prediction, carried: Sequence[str], ref: Callable[[int], str]) -> Places:
+    def add(
+        self, draft: Draft, prediction: Prediction, carried: Sequence[str], ref: Callable[[int], str]
+    ) -> Places:
         """`ref` names the document's lines by their number. Returns where its findings went."""
         places: Places = {}
-        document = Styled(str(prediction.id), None, TEXT_FORMAT)
         for number, line in enumerate(self._lines.of(prediction)):
             if isinstance(line, Stray):
-                self._add_to_rest([str(prediction.id), line.table, line.row, line.column, line.value])
+                draft.strays.append([str(prediction.id), line.table, line.row, line.column, line.value])
                 continue
             sheet, own_ref = self._sheets[line.plan], ref(number)
-            sheet.add(line, document, prediction.checked, carried, own_ref)
-            targets = sheet.targets()
-            for target, shown in zip(targets, line.cells, strict=True):
+            sheet.add(draft, line, prediction, carried, own_ref)
+            for target, shown in zip(sheet.targets, line.cells, strict=True):
                 for finding in shown:
                     places[id(finding)] = target, own_ref
             for position, blank in line.blanks.items():
-                places.setdefault(id(blank), (targets[position], own_ref))
+                places.setdefault(id(blank), (sheet.targets[position], own_ref))
         return places
 
-    def _add_to_rest(self, line: list[str]) -> None:
-        if self._rest is None:
-            outputs, header = self._outputs, ["id", "table", "row", "column", "value"]
-            name = outputs.book.names.take(OTHER_CELLS)
-            sheet = Sheet(outputs.book, name, header, _widths(header), outputs.notice)
-            self._rest = sheet, outputs.csv_file(name, header)
-        sheet, write_csv = self._rest
-        sheet.append(line)
-        write_csv(line)
+    def keep(self, draft: Draft) -> None:
+        for sheet in self._sheets.values():
+            sheet.keep(draft)
+        for line in draft.strays:
+            rest, file = self._rest
+            rest.append(line)
+            _write_line(file, line)
+
+    @cached_property
+    def _rest(self) -> tuple[Sheet, TextIO]:
+        outputs, header = self._outputs, ["id", "table", "row", "column", "value"]
+        name = outputs.book.names.take(OTHER_CELLS)
+        return Sheet(outputs.book, name, header, _widths(header), outputs.notice), outputs.csv_file(
+            name, header
+        )
+
+
+def _write_line(file: TextIO, texts: Sequence[str]) -> None:
+    csv.writer(file).writerow(map(guarded, texts))
 
 
 def _widths(header: Sequence[str]) -> list[int]:

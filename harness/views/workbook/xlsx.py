@@ -6,7 +6,7 @@ It writes the XML itself, since a library's cell objects cost more than the rest
 
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from html import escape
 from pathlib import Path
@@ -118,7 +118,7 @@ class Sheet:
         formats: Mapping[int, str | None] = {},
     ) -> None:
         """A list has filters. `formats` are those of the cells that a user may add, by column."""
-        self._book, self._name, self._notice, self._widths = book, name, notice, list(map(int, widths))
+        self._book, self.name, self._notice, self._widths = book, name, notice, list(map(int, widths))
         self._header = [
             Styled(own, HEADER_FILL, bold=True) if isinstance(own, str) else own for own in header
         ]
@@ -140,9 +140,8 @@ class Sheet:
             self.append([Styled(self._notice, DISPUTED_FILL)])
         self.append(self._header)
 
-    def append(self, values: Cells) -> int:
-        """Returns the row's number, in the last of `names`."""
-        return self.append_rendered(self.rendered(values))
+    def append(self, values: Cells) -> None:
+        self.append_rendered([self.rendered(values)])
 
     def rendered(self, values: Cells) -> bytes:
         """A row without its number, so that it can wait for its place."""
@@ -155,13 +154,14 @@ class Sheet:
         height = f' ht="{15 * min(lines, 12)}" customHeight="1"' if lines > 1 else ""
         return f"{height}>{''.join(map(self._book.styles.cell, values))}</row>".encode()
 
-    def append_rendered(self, row: bytes) -> int:
-        if self._page.rows == MAX_ROWS:
-            self._open(self._book.names.take(self._name))
+    def append_rendered(self, rows: Iterable[bytes]) -> None:
         page = self._page
-        page.rows += 1
-        page.body.write(b'<row r="%d"%s' % (page.rows, row))
-        return page.rows
+        for row in rows:
+            if page.rows == MAX_ROWS:
+                self._open(self._book.names.take(self.name))
+                page = self._page
+            page.rows += 1
+            page.body.write(b'<row r="%d"%s' % (page.rows, row))
 
 
 def _content_types(parts: Mapping[str, str]) -> str:

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date
+from functools import partial
 from html import escape
 from itertools import count
 
@@ -39,7 +41,7 @@ class Styled(Struct, frozen=True, gc=False):
     bold: bool = False
 
 
-_Look = tuple[str | None, str | None, bool, bool, str]
+Look = tuple[str | None, str | None, bool, bool, str]
 """As in `Styled`, and whether the cell is a "link", or text that must stay "quoted"."""
 
 
@@ -47,7 +49,7 @@ class Styles:
     """Numbers each look that a workbook's cells have."""
 
     def __init__(self) -> None:
-        self._looks = defaultdict[_Look, int](count().__next__)
+        self._looks = defaultdict[Look, int](count().__next__)
         self.number()  # the first is for cells that name none
 
     def number(
@@ -88,6 +90,18 @@ class Styles:
         if isinstance(value, bool):
             return f'<c s="{style}" t="b"><v>{value:d}</v></c>'
         return f'<c s="{style}"/>' if value is None or value == "" else f'<c s="{style}"><v>{value}</v></c>'
+
+    @property
+    def looks(self) -> list[Look]:
+        return list(self._looks)
+
+    def adopt(self, looks: list[Look], sheets: Iterable[list[bytes]]) -> None:
+        """Renumbers rows from a forked copy of this, which may have met new looks in another order."""
+        pairs = enumerate(map(self._looks.__getitem__, looks))
+        numbers = {b'<c s="%d"' % theirs: b'<c s="%d"' % ours for theirs, ours in pairs if theirs != ours}
+        renumbered = partial(re.compile(b"|".join(numbers)).sub, lambda found: numbers[found[0]])
+        for rows in sheets if numbers else ():
+            rows[:] = map(renumbered, rows)
 
     def xml(self) -> str:
         """What the style sheet holds."""
