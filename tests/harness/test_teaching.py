@@ -189,7 +189,7 @@ def test_documents_in_parts_are_neither_learnt_from_nor_taught():
     run_again = job([(own.text, answers(own, at in (5, 6))) for at, own in enumerate(INVOICES)])
     check(run_again(), FIVE | {5: INVOICES[5].right()})
     run = run_again()
-    assert "1 read in parts" in said(run)
+    assert "1 read in parts" in said(run) and "not taught: 2" in said(run)
     assert [values(run, at)["Vendor"].endswith("Ltd") for at in (6, 7)] == [True, False]
 
 
@@ -236,6 +236,26 @@ def test_a_correction_outlasts_teaching():
     assert not shown.conflicts
 
 
+def test_a_column_is_mended_in_rows_that_are_renamed_too_and_a_taught_answer_can_be_checked():
+    def bill(own):
+        def answer(model):
+            return {"Lines": [{"Item": f"{own.vendor} Ltd", "Amount": own.fields(model)["Total"]}]}
+
+        return own.text, sampled(answer)
+
+    run_again = job(list(map(bill, INVOICES[:8])), "tables:\n  Lines: {key: Item, columns: {Amount: money}}")
+    right = [[matrix(f"Item,Amount; {own.vendor},{own.total}", "Lines")] for own in INVOICES]
+    check(run_again(), dict(enumerate(right[:5])))
+    run = run_again()
+    assert run.tables["7"] == right[7]
+    edit(run, 7, Check())
+    edit(run, 6, SetCell("Lines", 0, "Amount", ("EUR 1",)))
+    for later in ((), ("teach=false",)):
+        *_, corrected_one, checked_one = (run := run_again(*later)).predictions()
+        assert run.tables["7"] == right[7] and checked_one.checked and not checked_one.conflicts
+        assert corrected_one.tables[0].cells[0].value == "EUR 1" and not corrected_one.conflicts
+
+
 def test_a_row_that_teaching_would_remove_stays_where_a_user_has_corrected_it():
     def bill(own):
         rows = [{"Item": own.vendor, "Amount": own.net}, {"Item": "Subtotal", "Amount": own.total}]
@@ -252,6 +272,9 @@ def test_a_row_that_teaching_would_remove_stays_where_a_user_has_corrected_it():
     ((_, blank),) = taught.disputed
     assert len(taught.tables[0].rows) == 1 and (blank.row, blank.at) == ("Subtotal", None)
     assert blank.flags[0] == f"taught: {Invoice(13).total} was removed"
+    edit(harness.Run("out"), 13, Check())
+    *_, checked_as_taught = run_again().predictions()
+    assert len(checked_as_taught.tables[0].rows) == 1 and not checked_as_taught.conflicts
 
 
 ORDERS = """

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from harness.pipeline.teaching.respelling import ROWS, Respelt
+from harness.pipeline.teaching.respelling import Respelt
 from harness.runs.records import Prediction
 from strategies.evidence.risk import DOUBTFUL, LEFT_EMPTY, LEFT_OUT
 from strategies.selectors.checks import FAILS
@@ -28,17 +28,12 @@ class Pair(NamedTuple):
     """Of its row in the taught table."""
     row: str
     """That row's name there or, if it was left out, on the respelt ballot."""
-    is_other_row: bool
-    """Its row was added, removed or renamed."""
+    is_in_both: bool
+    """False if its row was added or removed."""
 
     @property
     def differs(self) -> bool:
         return Counter(own.cell for own in self.old) != Counter(own.cell for own in self.new)
-
-    @property
-    def topic(self) -> str:
-        """The column that a difference is owed to, or `ROWS`."""
-        return ROWS if self.is_other_row else (self.new or self.old)[0].column
 
 
 def pairs(own: Choice, taught: Choice, pool: Respelt, link: str | None) -> Iterator[Pair]:
@@ -53,11 +48,10 @@ def pairs(own: Choice, taught: Choice, pool: Respelt, link: str | None) -> Itera
             cells[pool.columns.get(finding.column, finding.column)][0].append(finding)
         for finding in () if at is None else new_rows[at]:
             cells[finding.column][1].append(finding)
-        is_same = was is not None and at is not None and own.found.rows[was] == taught.found.rows[at]
-        is_other_row = not is_same and key != (WHOLE_DOCUMENT, 0)
+        is_in_both = None not in (was, at) or key[0] == WHOLE_DOCUMENT
         left_out = key[0].name if isinstance(key[0], Line) else key[0]
         row = left_out if at is None else taught.found.rows[at]
-        yield from (Pair(*sides, at, row, is_other_row) for column, sides in cells.items() if column != link)
+        yield from (Pair(*sides, at, row, is_in_both) for column, sides in cells.items() if column != link)
 
 
 def _positions(choice: Choice, lines: list[Line | None]) -> dict[tuple[Line | str, int], int]:
@@ -83,9 +77,8 @@ def mark(prediction: Prediction, own: Choice, taught: Choice, pool: Respelt, lin
         for old in _flag_values(pair, pool):
             column = pool.columns.get(old.column, old.column)
             # A value that is removed becomes a disputed blank, unless the votes have made it one.
-            if (
-                gone := _take(blanks[pair.at, pair.row, column], {old.value, *pool.values[old.value]})
-            ) is None:
+            gone = _take(blanks[pair.at, pair.row, column], {old.value, *pool.values[old.value]})
+            if gone is None:
                 gone = replace(old, row=pair.row, column=column, at=pair.at, risk=max(DOUBTFUL, old.support))
                 prediction.disputed.append((taught.found.name, gone))
             others = (flag for flag in gone.flags if flag not in (LEFT_EMPTY, LEFT_OUT))

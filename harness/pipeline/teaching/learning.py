@@ -47,15 +47,10 @@ def learn(
     columns, lacking = _checked_columns(checked, job)
     fitted = partial(_fitted, columns=columns, job=job)
     trials = cross_validate(checked, fitted, aside)
-    proven = {name: trial for name, trial in trials.items() if trial.is_proven}
-    lessons = fitted(checked) if proven else None
+    helped = {name: trial.helped for name, trial in trials.items() if trial.is_proven and trial.helped}
+    lessons = fitted(checked) if helped else None
     if lessons:
-        helped = {
-            name: {c for c, count in trial.mended.items() if count > 0} for name, trial in proven.items()
-        }
-        lessons = replace(
-            lessons, columns={name: helped[name] for name in lessons.columns if helped.get(name)}
-        )
+        lessons = replace(lessons, columns={name: helped[name] for name in lessons.columns if name in helped})
     said += telling.of_trials(trials, lessons, lacking, _beta(job))
     learnt_from = frozenset(fingerprint(own.case.example.text) for own in checked)
     return Teacher(ledger, said, lessons if lessons and lessons.columns else None, checks, learnt_from)

@@ -1,7 +1,7 @@
 """Whether what is learnt helps on checked documents that it was not learnt from, and where."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import ceil, log2
 from statistics import fmean
@@ -9,11 +9,14 @@ from statistics import fmean
 import numpy as np
 
 from harness.pipeline.job import Job
-from harness.pipeline.teaching.changes import pairs
+from harness.pipeline.teaching.changes import Pair, pairs
 from harness.pipeline.teaching.labels import Checked
+from harness.pipeline.teaching.respelling import ROWS
 from harness.pipeline.teaching.selecting import Lessons
 from metrics.table import Cell
 from strategies.selectors.choosing import Choice
+from strategies.tables.findings import Finding
+from strategies.tables.rows import Rows
 
 FOLDS = 5
 CHANCE = 1 / 8
@@ -34,6 +37,10 @@ class Trial:
     @property
     def gains(self) -> list[float]:
         return [new - old for old, new in zip(self.before, self.after, strict=True)]
+
+    @property
+    def helped(self) -> set[str]:
+        return {column for column, count in self.mended.items() if count > 0}
 
     @property
     def is_proven(self) -> bool:
@@ -61,31 +68,47 @@ def cross_validate(
     checked: Sequence[Checked], learn: Callable[[Sequence[Checked]], Lessons | None], job: Job
 ) -> dict[str, Trial]:
     """By table. Both answers are those that the run would give, after a schema's checks."""
-    trials, schema = defaultdict[str, Trial](Trial), job.experiment.task.schema
+    trials = defaultdict[str, Trial](Trial)
     for fold in range(FOLDS):
-        lessons = learn([own for number, own in enumerate(checked) if number % FOLDS != fold])
-        for document in checked[fold::FOLDS] if lessons else ():
-            assert lessons
-            case, taught = document.case, lessons.taught(document.case, job)
-            for at, (pool, own, truth) in enumerate(
-                zip(case.pools, case.choices, document.truths, strict=True)
-            ):
-                if truth is None or (model := lessons.model_for(pool)) is None:
-                    continue
-                trial, new = trials[model.name], taught.case.choices[at] if taught else own
-                columns = set(truth.columns) if schema else None
-                right = Counter(cell for _, cells in truth.rows for cell in cells)
-                trial.before.append(_f_score(own, right, columns, lessons.beta))
-                trial.after.append(_f_score(new, right, columns, lessons.beta))
-                for pair in pairs(own, new, taught.pools[at], None) if taught else ():
-                    for sign, findings in ((-1, pair.old), (1, pair.new)):
-                        counted = (f for f in findings if columns is None or f.column in columns)
-                        trial.mended[pair.topic] += sum(sign if f.cell in right else -sign for f in counted)
+        if lessons := learn([own for number, own in enumerate(checked) if number % FOLDS != fold]):
+            for document in checked[fold::FOLDS]:
+                _try_on(document, lessons, job, trials)
     return trials
 
 
-def _f_score(choice: Choice, right: Counter[Cell], columns: set[str] | None, beta: float) -> float:
-    """Over the columns that were checked. An empty table is right where the checked one is empty."""
-    found = Counter(own.cell for own in choice.found.cells if columns is None or own.column in columns)
-    size = found.total() + beta**2 * right.total()
-    return 100 * (1 + beta**2) * (found & right).total() / size if size else 100.0
+def _try_on(document: Checked, lessons: Lessons, job: Job, trials: defaultdict[str, Trial]) -> None:
+    case, taught = document.case, lessons.taught(document.case, job)
+    for at, (pool, own, rows) in enumerate(zip(case.pools, case.choices, document.truths, strict=True)):
+        if rows is None or (model := lessons.model_for(pool)) is None:
+            continue
+        truth = _Truth(rows, set(rows.columns) if lessons.schema else None)
+        trial, new = trials[model.name], taught.case.choices[at] if taught else own
+        trial.before.append(truth.f_score(own, lessons.beta))
+        trial.after.append(truth.f_score(new, lessons.beta))
+        for pair in pairs(own, new, taught.pools[at], None) if taught else ():
+            trial.mended.update(truth.mended_by(pair))
+
+
+class _Truth:
+    def __init__(self, rows: Rows, columns: set[str] | None) -> None:
+        """Only `columns` were checked; None stands for all that there could be."""
+        self._right, self._columns = Counter(cell for _, cells in rows.rows for cell in cells), columns
+
+    def _checked(self, findings: Iterable[Finding]) -> list[Cell]:
+        return [own.cell for own in findings if self._columns is None or own.column in self._columns]
+
+    def f_score(self, choice: Choice, beta: float) -> float:
+        """An empty table is right where the checked one is empty."""
+        found = Counter(self._checked(choice.found.cells))
+        size = found.total() + beta**2 * self._right.total()
+        return 100 * (1 + beta**2) * (found & self._right).total() / size if size else 100.0
+
+    def mended_by(self, pair: Pair) -> dict[str, int]:
+        """What a row's new name mends is told apart from what the cell's new value does."""
+        old, new = self._checked(pair.old), self._checked(pair.new)
+        between = [(pair.row, column, value) for _, column, value in old] if pair.is_in_both else new
+        before, renamed, after = (
+            sum(1 if cell in self._right else -1 for cell in cells) for cells in (old, between, new)
+        )
+        column = (pair.new or pair.old)[0].column
+        return {ROWS: renamed - before, column: after - renamed} if column else {ROWS: after - before}
