@@ -93,6 +93,7 @@ class _Truth:
     def __init__(self, rows: Rows, columns: set[str] | None) -> None:
         """Only `columns` were checked; None stands for all that there could be."""
         self._right, self._columns = Counter(cell for _, cells in rows.rows for cell in cells), columns
+        self._names = {name for name, _ in rows.rows}
 
     def _checked(self, findings: Iterable[Finding]) -> list[Cell]:
         return [own.cell for own in findings if self._columns is None or own.column in self._columns]
@@ -106,9 +107,14 @@ class _Truth:
     def mended_by(self, pair: Pair) -> dict[str, int]:
         """What a row's new name mends is told apart from what the cell's new value does."""
         old, new = self._checked(pair.old), self._checked(pair.new)
-        between = [(pair.row, column, value) for _, column, value in old] if pair.is_in_both else new
-        before, renamed, after = (
-            sum(1 if cell in self._right else -1 for cell in cells) for cells in (old, between, new)
-        )
-        column = (pair.new or pair.old)[0].column
-        return {ROWS: renamed - before, column: after - renamed} if column else {ROWS: after - before}
+        if not pair.is_in_both:
+            return {ROWS: self._worth(new) - self._worth(old)}
+        was = pair.old[0].row if pair.old else pair.row
+        row = pair.row if pair.row in self._names else was
+        before, after = (self._worth((row, cell[1], cell[2]) for cell in cells) for cells in (old, new))
+        mended = Counter({ROWS: (pair.row in self._names) - (was in self._names)})
+        mended[(pair.new or pair.old)[0].column] += after - before
+        return mended
+
+    def _worth(self, cells: Iterable[Cell]) -> int:
+        return sum(1 if cell in self._right else -1 for cell in cells)
