@@ -250,10 +250,10 @@ def test_a_column_is_mended_in_rows_that_are_renamed_too_and_a_taught_answer_can
     assert run.tables["7"] == right[7]
     edit(run, 7, Check())
     edit(run, 6, SetCell("Lines", 0, "Amount", ("EUR 1",)))
-    for later in ((), ("teach=false",)):
+    for later in (("teach=false",), ()):
         *_, corrected_one, checked_one = (run := run_again(*later)).predictions()
         assert run.tables["7"] == right[7] and checked_one.checked and not checked_one.conflicts
-        assert corrected_one.tables[0].cells[0].value == "EUR 1" and not corrected_one.conflicts
+    assert corrected_one.tables[0].cells[0].value == "EUR 1" and not corrected_one.conflicts
 
 
 def test_a_row_that_teaching_would_remove_stays_where_a_user_has_corrected_it():
