@@ -15,7 +15,7 @@ from harness.pipeline.teaching import labels
 from harness.pipeline.teaching.validation import Trial
 from harness.views.offers import offers
 from tests.support.helpers import cli, csv_lines, matrix, recorded, sheet_rows, write_lines
-from tests.support.teaching import SCHEMA, Invoice, check
+from tests.support.teaching import SCHEMA, Invoice, check, one_row
 
 INVOICES = [Invoice(number) for number in range(12)]
 FIVE = {at: INVOICES[at].right() for at in range(5)}
@@ -66,21 +66,23 @@ def test_five_checks_mend_a_misread_column_and_a_spelling_through_the_command_li
     provider.answer = answer_to
     write_lines("texts.jsonl", ({"id": at, "text": own.text} for at, own in enumerate(INVOICES)))
     Path("columns.yaml").write_text(SCHEMA)
-    words = ["extract", "texts.jsonl", "--schema", "columns.yaml", "--output", "out", "n=2", "model=ensemble"]
+    words = ["n=2", "model=ensemble", "model.members.c=null"]
     for member, name in zip("ab", ("hasty", "careful"), strict=True):
         words += [f"model@model.members.{member}=server", f"model.members.{member}.name={name}"]
         words.append(f"model.members.{member}.api_base={provider.url}")
-    cli(*words, "model.members.c=null")
+    harness.extract("texts.jsonl", schema="columns.yaml", overrides=words, output="out")
     assert values(harness.Run("out"), 9)["Total"] == INVOICES[9].net
     check(harness.Run("out"), FIVE)
     bought = provider.samples
-    shown = " ".join(cli(*words, "model.members.c=null").stdout.split())
+    done = cli("extract", "texts.jsonl", "--schema", "columns.yaml", "--output", "out", *words)
+    shown = " ".join(done.stdout.split())
     run = harness.Run("out")
     assert provider.samples == bought and run.summary.usage.reused.samples == 24
     assert [line[1:4] for line in csv_lines(run, "Invoice")] == [
         [i.vendor, i.total, i.order] for i in INVOICES
     ]
     assert "cell F1 is 33.3 untaught and 100.0 taught, cross-validated on 5 documents" in shown
+    assert "trust careful (5 of 5 right) over hasty (0 of 5 right)" in shown
     assert "Applied to Total, Vendor." in shown and "14, in 7 documents" in shown and "USES LABELS" in shown
     flags = [line["flags"] or "" for line in sheet_rows(run, "Review") if line["id"] == "9"]
     for was in (INVOICES[9].net, f"{INVOICES[9].vendor} Ltd"):
@@ -225,6 +227,37 @@ def test_a_value_that_teaching_removes_stays_visible():
     ((table, blank),) = taught.disputed
     assert "Order" not in [finding.column for finding in taught.tables[0].cells] and taught.taught == 3
     assert (table, blank.value, blank.flags[0]) == ("Invoice", "PO-7011", "taught: PO-7011 was removed")
+
+
+def test_a_value_that_is_respelt_keeps_its_passage_and_its_risk():
+    answers = [
+        (f"{own.text}\nTerm: 30", [json.dumps({"Bill": [{"Term": "30"}]})] * 2) for own in INVOICES[:7]
+    ]
+    run_again = job(answers, "tables:\n  Bill: {columns: {Term: text}}")
+    before = own_cells(first := run_again(), 6)["Term"]
+    check(first, {at: one_row("Bill", {"Term": "30 working days"}) for at in range(6)})
+    after = own_cells(run_again(), 6)["Term"]
+    assert (after.value, after.flags) == ("30 working days", ("taught: it was 30",))
+    assert (after.mention, after.passage, after.risk) == (before.mention, before.passage, before.risk)
+
+
+def test_a_lesson_that_no_held_out_document_bears_out_is_not_applied():
+    """Each check has a spelling of its own, which a fit on all of them could learn by heart."""
+    run_again = invoices()
+    first, odd = run_again(), {at: f"{INVOICES[at].vendor} LTD".replace("w", "W", 1) for at in range(5)}
+    check(first, {at: INVOICES[at].right(Vendor=odd[at], Total=INVOICES[at].net) for at in range(5)})
+    assert "That is no gain" in said(run := run_again()) and not run.summary.taught
+
+
+def test_a_column_that_did_not_gain_keeps_the_runs_own_values():
+    """`mbr` takes a whole sample, here with an order that the others outvote."""
+    last = INVOICES[6].fields("careful")
+    pool = [last | {"Order": "PO-1"}, last | {"Total": "EUR 2"}, last | {"Vendor": "Other"}]
+    samples = [{"model": "careful", "response": json.dumps({"Invoice": [own]})} for own in pool]
+    run_again = job([*answers_of(INVOICES[:6]), (INVOICES[6].text, samples)])
+    check(run_again("selector=mbr"), FIVE)
+    taught = values(run_again("selector=mbr"), 6)
+    assert (taught["Vendor"], taught["Order"]) == (INVOICES[6].vendor, "PO-1")
 
 
 def test_a_correction_outlasts_teaching():
