@@ -14,6 +14,7 @@ from harness.documents.given import Given, named, path_meant
 from harness.experiment import Experiment
 from harness.extraction.setup import extraction, remember_store
 from harness.overrides import compose, literal
+from harness.pipeline.refresh import take_up_edits
 from harness.pipeline.runner import plan_experiment, run_experiment
 from harness.runs.folder import Run
 from harness.sampling.usage import Plan
@@ -153,8 +154,12 @@ def accuracy(run: Run | str | PathLike[str], margin: float | None = None) -> "St
 
 
 def _opened(run: Run | str | PathLike[str]) -> Run:
+    """With the edits in its workbook taken up, which the next run would do."""
     require(isinstance(run, Run | str | PathLike), "expected a run or its folder")
-    return run if isinstance(run, Run) else Run(Path(run))
+    opened = Run(run.folder if isinstance(run, Run) else Path(run))  # a later run may have replaced it
+    for notice in take_up_edits(opened.folder):
+        warnings.warn(notice, stacklevel=3)
+    return opened
 
 
 def _experiment(overrides: Sequence[str]) -> Experiment:

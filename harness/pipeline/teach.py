@@ -8,7 +8,7 @@ from harness.pipeline.case import Case
 from harness.pipeline.job import Job
 from harness.pipeline.stage import Stage
 from harness.pipeline.survey import Survey
-from harness.runs.folder import CORRECTIONS
+from harness.runs.folder import corrections_path
 from harness.sampling.spool import Spool
 from strategies.task import Example
 
@@ -17,7 +17,7 @@ def with_teaching(
     job: Job, folder: Path, covered: Survey, examples: Spool[Example], drawn: Callable[[int], Case]
 ) -> Job:
     """`drawn` gives the case at one of the positions that the run covers."""
-    if not (job.experiment.teach and (folder / CORRECTIONS).is_file()):
+    if not (job.experiment.teach and corrections_path(folder).is_file()):
         return job
     from harness.pipeline.teaching.learning import learn
 

@@ -3,6 +3,7 @@
 import json
 from datetime import date
 
+import openpyxl
 import pandas
 import pytest
 
@@ -116,11 +117,21 @@ def test_corrections_are_there_at_once_and_marked():
     assert frames.documents["status"][1] == "checked" and harness.accuracy(run).drawn == 0
 
 
+def test_an_edit_in_the_workbook_is_there_without_another_run():
+    run = run_of(CLEAN)
+    book = openpyxl.load_workbook(run.folder / "tables.xlsx")
+    book["Orders"]["C3"] = 4
+    book.save(run.folder / "tables.xlsx")
+    with pytest.warns(UserWarning) as told:
+        orders = harness.to_frames(run)["Orders"]
+    assert orders["Pieces"].tolist() == [9007199254740993, 4] and "Taken up" in str(told[0].message)
+
+
 def test_without_a_schema_the_frames_are_the_sheets():
     run = run_of("### Team\n| | Wins | id |\n|-|-|-|\n| Hawks | 46 | x |\n| Hawks | 12 | y |", schema=None)
     frame = harness.to_frames(run)["Team"]
     assert frame.iloc[:, :4].astype(str).to_numpy().tolist() == csv_lines(run, "Team")
-    assert frame["Wins"].dtype == "Int64"
+    assert frame["Wins"].dtype == "Int64" and frame["id"].tolist() == ["0", "0"]
 
 
 @pytest.mark.parametrize("name", ["run", "documents_run"])

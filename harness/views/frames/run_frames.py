@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas
@@ -41,10 +42,15 @@ class _Table:
     others: list[list[Any]] = field(default_factory=list)
     """Each line's id, any label, its carried values and its marks."""
 
+    @cached_property
+    def names(self) -> list[str]:
+        """Of its fields. A sheet may have a second column called id, and a frame must not."""
+        return ["id (2)" if own.name == "id" else own.name for own in self.plan.fields]
+
     def add(self, line: Line, prediction: Prediction, carried: Sequence[str], places: Places) -> None:
-        for position, (column, shown) in enumerate(zip(self.plan.fields, line.cells, strict=True)):
+        for position, (name, shown) in enumerate(zip(self.names, line.cells, strict=True)):
             for finding in filter(None, (*shown, line.blanks.get(position))):
-                places.setdefault(id(finding), (self.plan.table.name, len(self.cells), column.name))
+                places.setdefault(id(finding), (self.plan.table.name, len(self.cells), name))
         checked, *marks = marks_of(line, fills_of(line), prediction.checked)
         label = [line.label] if self.plan.label else []
         self.cells.append(line.cells)
@@ -56,11 +62,11 @@ class _Table:
         ending |= {own_name(name, header): dtype for name, dtype in _MARKS.items()}
         first, *last = _columns(self.others, [("id", ids), *ending.items()])
         typed = []
-        for position, column in enumerate(plan.fields):
+        for position, (name, column) in enumerate(zip(self.names, plan.fields, strict=True)):
             for suffix, series in series_of(column, [cells[position] for cells in self.cells]):
-                typed.append(series.rename(own_name(column.name + suffix, header) if suffix else column.name))
+                typed.append(series.rename(own_name(name + suffix, header) if suffix else name))
                 if suffix == AS_WRITTEN:
-                    misfits[f"{plan.table.name}.{column.name}"] = int(series.count())
+                    misfits[f"{plan.table.name}.{name}"] = int(series.count())
         return pandas.concat([first, *typed, *last], axis=1)
 
 
