@@ -146,8 +146,12 @@ class Arrangement:
             self._unplace(history, reason)
             return None
         said = self._checked_cells(history, shape)
+        if is_closed and history.added and not history.checked:  # it came later, and its blanks count too
+            said = dict.fromkeys((own for own in shape.columns if own not in self.new_columns(shape)), ())
         for name, change in history.cells.items():
-            if (column := self._column(name, history, placement, shape)) is not None:
+            if name == PARENT and PARENT in said and not self._parent_called(change.new[0], shape):
+                self.unplaced.append(Unplaced(change, PARENT_GONE, history, shape))  # it stays as checked
+            elif (column := self._column(name, history, placement, shape)) is not None:
                 said[column] = change.new
             elif name != PARENT:
                 self.unplaced.append(Unplaced(change, COLUMN_GONE, history, shape, _only(placement.at)))

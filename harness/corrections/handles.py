@@ -2,7 +2,7 @@
 
 from harness.corrections.history import History
 from harness.corrections.shapes import Shape
-from harness.runs.corrections import Action
+from harness.runs.corrections import Action, StoredRow, StoredTable
 from harness.runs.records import Prediction, RowSource
 
 ONLY = "only:"
@@ -25,14 +25,27 @@ class Handles:
         source = RowSource(at)
         if shown.uncorrected and at is not None:
             source = shown.uncorrected.sources[shape.name][at]
-        place = shape.name, source.at
-        handle = source.handle or (ONLY + shape.name if shape.is_one_row else self._known.get(place))
-        handle = handle or f"{self._action.answer[:8]}:{shape.name}:{source.at}"
+        place, handle = (shape.name, source.at), self.peek(source, shape)
         row = self._history.rows.get(handle)
         is_astray = row is not None and source.at is None and not (row.added or shape.is_one_row)
         if not is_astray and (row is None or list(row.seen.items())[-1:] != [(self._action.answer, place)]):
             self._action.rows[handle] = place
         return handle
+
+    def peek(self, source: RowSource, shape: Shape) -> str:
+        """Notes nothing."""
+        known = ONLY + shape.name if shape.is_one_row else self._known.get((shape.name, source.at))
+        return source.handle or known or f"{self._action.answer[:8]}:{shape.name}:{source.at}"
+
+    def all_of(self, shown: Prediction, shapes: list[Shape]) -> list[StoredTable]:
+        """The whole tables, for a check."""
+        tables = [shape.stored() for shape in shapes]
+        for shape, table in zip(shapes, tables, strict=True):
+            for at, row in enumerate(table.rows):
+                row.handle = self.of(shown, shape, at)
+            if shape.is_one_row and not table.rows:  # its blanks are checked too
+                table.rows = [StoredRow(handle=self.of(shown, shape, None))]
+        return tables
 
     def renew(self, shown: Prediction, shapes: list[Shape]) -> None:
         """What a user has seen on a row stays on that row."""

@@ -1,5 +1,6 @@
 """What a document's actions come to: for each row, what a user last said of it."""
 
+import dataclasses
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -45,8 +46,8 @@ class History:
     check: Change | None = None
     times: dict[str, str] = field(default_factory=dict)
     """When each change was made, by its id."""
-    answers: dict[str, None] = field(default_factory=dict)
-    """Those under which it was worked on, the latest last."""
+    answers: dict[str, list[RowHistory] | None] = field(default_factory=dict)
+    """Those under which it was worked on, the latest last. Each earlier one has its rows as they were left."""
 
     def in_use(self) -> list[RowHistory]:
         """The rows that a user said something of, or put another under."""
@@ -90,7 +91,17 @@ class History:
                 row = self.row(stored.handle)
                 row.checked, row.passed_over = (table, stored), False
 
+    def rows_under(self, answer: str) -> list[RowHistory]:
+        """Work under a later answer does not change them, so that it cannot change how they are matched."""
+        left = self.answers[answer]
+        return [row for row in self.rows.values() if answer in row.seen] if left is None else left
+
     def see(self, action: Action) -> None:
+        if (last := next(reversed(self.answers), action.answer)) != action.answer:
+            self.answers[last] = [
+                dataclasses.replace(row, seen=dict(row.seen), cells=dict(row.cells))
+                for row in self.rows_under(last)
+            ]
         self.answers.pop(action.answer, None)
         self.answers[action.answer] = None
         for handle, place in action.rows.items():
@@ -123,16 +134,15 @@ def histories(actions: Sequence[Action]) -> dict[str, History]:
     """By the hash of each text that the document has had, the one worked on last coming last."""
     by_text: dict[str, History] = {}
     for action, changes in _in_force(actions):
+        if action.answer:
+            history = by_text[action.text] = by_text.pop(action.text, History())
+            history.see(action)  # which row was which holds even if the action was undone
         if settled := {change.settles for change in changes if change.kind == "settle"}:
             for history in by_text.values():
                 history.drop(settled)
-        if not action.answer:
-            continue
-        history = by_text[action.text] = by_text.pop(action.text, History())
-        history.see(action)  # which row was which holds even if the action was undone
         for change in changes:
-            if change.kind != "settle":
-                history.take(action, change)
+            if change.kind != "settle" and action.answer:
+                by_text[action.text].take(action, change)
     return by_text
 
 

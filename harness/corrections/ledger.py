@@ -14,6 +14,7 @@ import yaml
 
 from harness.corrections.applying import applied, conflicts_of
 from harness.corrections.edits import Check, Edit, Settle
+from harness.corrections.handles import Handles
 from harness.corrections.history import History, copied, histories, standing
 from harness.corrections.labels import Label, label_of
 from harness.corrections.recording import Recorder
@@ -141,13 +142,15 @@ class Ledger:
         recorder = Recorder(action, histories(earlier).get(text, History()), example.text, shown, self.schema)
         for edit in edits:
             recorder.add(edit)
+        recorder.finish()
         checks = {conflict.id for conflict in shown.conflicts if conflict.kind == "check"}
         if any(
             isinstance(e, Check) or (isinstance(e, Settle) and e.keep and e.conflict in checks) for e in edits
         ):
             by_text = histories([*earlier, action])
             checked = applied(example.text, text, shown.own, by_text, self._answers, self.schema)
-            recorder.check(checked, by_text.get(text, History()))
+            handles = Handles(action, by_text[text])
+            recorder.change("check", tables=handles.all_of(checked, shapes_of(checked.tables, self.schema)))
         return action
 
     def undo(self, action_id: str) -> str:

@@ -86,9 +86,8 @@ class _Moves:
         self._answer, self._tables, self._shapes = answer, tables, shapes
         self._source, self._text = grounding.source, Text(grounding)
         self._rows = defaultdict[str, list[RowHistory]](list)
-        for row in history.rows.values():
-            if answer in row.seen:
-                self._rows[row.seen[answer][0]].append(row)
+        for row in history.rows_under(answer):
+            self._rows[row.seen[answer][0]].append(row)
         self._matched: dict[str, _Matched] = {}
 
     def place(self, row: RowHistory, placement: Placement) -> None:

@@ -205,13 +205,21 @@ class Recorder:
             handle = self._handles.of(self._shown, shape, at)
             self.change("remove_row", table=shape.name, handle=handle, row=in_words(version_of(row)))
 
-    def check(self, checked: Prediction, history: History) -> None:
-        """`checked` and `history` have the other edits of this action."""
-        handles, shapes = Handles(self._action, history), shapes_of(checked.tables, self._schema)
-        tables = [shape.stored() for shape in shapes]
-        for shape, table in zip(shapes, tables, strict=True):
-            for at, row in enumerate(table.rows):
-                row.handle = handles.of(checked, shape, at)
-            if shape.is_one_row and not table.rows:  # its blanks are checked too
-                table.rows = [StoredRow(handle=handles.of(checked, shape, None))]
-        self.change("check", tables=tables)
+    def finish(self) -> None:
+        """Rows go with their parents. For those with corrections that is said, since it ends them."""
+        changes, own = self._action.changes, self._shown.uncorrected
+        if own is None:
+            return
+        removed = {change.handle for change in changes if change.kind == "remove_row"}
+        moved = {change.handle for change in changes if change.kind == "move"}
+        gone: dict[str | None, set[int]] = defaultdict(set)
+        for shape in self._shapes if removed else ():
+            sources = own.sources.get(shape.name, [])
+            for at, (row, source) in enumerate(zip(self._rows[shape], sources, strict=False)):
+                handle = self._handles.peek(source, shape)
+                if handle in removed:
+                    gone[shape.name].add(at)
+                elif row.parent in gone[shape.parent] and handle not in moved:
+                    gone[shape.name].add(at)
+                    if source.handle:
+                        self._remove_row(shape, at)
