@@ -47,7 +47,7 @@ class History:
     times: dict[str, str] = field(default_factory=dict)
     """When each change was made, by its id."""
     answers: dict[str, list[RowHistory] | None] = field(default_factory=dict)
-    """Those under which it was worked on, the latest last. Each earlier one has its rows as they were left."""
+    """Those that it was worked on under, the latest last. The others have their rows as they were left."""
 
     def in_use(self) -> list[RowHistory]:
         """The rows that a user said something of, or put another under."""

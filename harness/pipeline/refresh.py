@@ -1,12 +1,14 @@
 """A run's files with its folder's corrections. A folder without any loads none of their code."""
 
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 from filelock import FileLock
 
+from harness.pipeline.workers import in_workers, usable_workers
 from harness.runs.folder import (
     BESIDE,
     CSV_FOLDER,
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from harness.corrections.ledger import Ledger
 
 _LOCK = ".replacing.lock"
+_WORTH_FORKING = 2_000_000  # bytes of predictions
 
 
 def refresh(folder: Path, margin: float | None = None) -> list[str]:
@@ -91,6 +94,9 @@ def write_views(
 ) -> None:
     write_page(comparisons([run]), aside / REPORT)
     if run.summary.settings.get("export"):
-        from harness.views.workbook.export import export_tables
+        from harness.views.workbook.export import Spread, export_tables
 
-        export_tables(run, schema, aside, ledger, margin)
+        is_large = (run.folder / PREDICTIONS).stat().st_size > _WORTH_FORKING
+        workers = usable_workers(run.summary.settings.get("workers")) if is_large else 1
+        spread: Spread = partial(in_workers, workers=workers) if workers > 1 else map
+        export_tables(run, schema, aside, ledger, margin, spread)

@@ -50,6 +50,9 @@ def test_corrections_show_in_the_outputs_and_count_towards_no_score():
     with zipfile.ZipFile("out.zip") as packed:
         assert not any(b"Zanzibar" in packed.read(name) for name in packed.namelist())
     rebuild.main(["out.zip", "--output", "rebuilt"])
+    shutil.copy("out/tables.xlsx", "gold.xlsx")
+    folder.rerun(answer(LINES), **settings)
+    assert 0 < folder.run.scores["lines/cell/em/recall"] < 50  # a corrected copy is gold for the method
 
 
 def test_extract_counts_them_and_a_pilot_keeps_those_of_the_other_documents(capsys):
