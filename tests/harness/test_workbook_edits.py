@@ -1,3 +1,4 @@
+import random
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 import harness
 from harness.corrections.edits import SetCell
 from harness.corrections.ledger import Ledger, corrected
+from harness.pipeline.refresh import refresh
 from harness.views.workbook import taking_up, xlsx
 from harness.views.workbook.taking_up import take_up
 from harness.views.workbook.xlsx_cells import CONFIRMED_FILL, CORRECTED_FILL
@@ -136,7 +138,7 @@ def test_each_kind_of_edit_is_taken_up_and_marked(job):
     with edited() as book:
         head, lines = book["Invoice"], book["Lines"]
         head.set(0, Total=12, Rate=0.2, Paid=False, Tags="north\nsouth", Date=None, checked="number")
-        head.set(1, Total="EUR 5", Date=datetime(2020, 1, 2))
+        head.set(1, Total="EUR 71.50", Date=datetime(2020, 1, 2))
         head.cell(2, "Total").number_format = '"€"#,##0.00'
         for name in ("Total", "Rate", "Date"):
             head.cell(3, name).number_format = "General"
@@ -152,12 +154,13 @@ def test_each_kind_of_edit_is_taken_up_and_marked(job):
         lines.sheet.row_dimensions[3].hidden = True
         book["book"].create_sheet("Notes")["A1"] = "mine"
     saved, told = BOOK.read_bytes(), job.run()
+    assert "EUR 12.50: sheet Invoice, row 4." in told
     assert "Mine in Lines" in told and "own sheets are not taken up: Notes" in told
     assert Path("out/kept/tables.xlsx").read_bytes() == saved
     assert [line[1:] for line in csv_lines(job.result, "Invoice")] == [
         ["000", "", "$12", "20%", "false", "north\nsouth", "yes", "Date; Total; Rate; Paid; Tags", "Number"],
-        ["001", "2020-01-02", "EUR 5", "7.5%", "true", "urgent\nnorth", "", "Date; Total", ""],
-        ["002", "2024-03-18", "EUR 41.5", "7.5%", "true", "urgent\nnorth", "", "Total", ""],
+        ["001", "2020-01-02", "EUR 71.5", "7.5%", "true", "urgent\nnorth", "", "Date; Total", ""],
+        ["002", "2024-03-18", "$41.5", "7.5%", "true", "urgent\nnorth", "", "", ""],
         ["003", "2024-03-17", "$11.5", "7.5%", "true", "urgent\nnorth", "", "", ""],
     ]
     assert job.lines("Lines", 0, 6) == [
@@ -309,8 +312,10 @@ def test_a_sheet_cut_down_to_some_documents_removes_no_others(job):
             for _ in range(count):
                 book["Lines"].remove(document)
         book["Status"].set(3, checked="x")
+        book["Invoice"].remove(1)
     assert "So many rows were deleted" in job.run()
     assert [len(job.lines("Lines", document)) for document in range(4)] == [2, 3, 3, 0]
+    assert job.lines("Invoice", 1)[0][0] == "001"
 
 
 def test_a_workbook_without_a_sound_baseline_is_kept_and_named(job):
@@ -369,3 +374,47 @@ def test_users_names_come_first_and_a_copy_is_gold(has_schema):
         job.run(f"dataset.gold={gold}")
         scores = [job.result.scores[f"{name.lower()}/cell/em/f1"] for name in names]
         assert scores == [100, 100, pytest.approx(200 / 3)] and not job.result.summary.notes
+
+
+def random_job(rng, kind):
+    """Few words, so that rows are often alike."""
+
+    def row():
+        return {name: rng.choice(["ash", "elm", "oak", "fir", "yew", "bay"]) for name in ("Name", "A", "B")}
+
+    schemas = {"keyed": "{key: Name, columns: [A, B]}", "listed": "{rows: many, columns: [Name, A, B]}"}
+    answers = [{"T": [row() for _ in range(rng.randint(3, 5))]} for _ in range(3)]
+    return Job(
+        [(f"Text {at}.", own) for at, own in enumerate(answers)], kind and f"tables: {{T: {schemas[kind]}}}"
+    )
+
+
+@pytest.mark.parametrize("kind", ["keyed", "listed", None])
+def test_after_any_edits_the_tables_are_what_the_sheet_showed(kind, rounds=5):
+    rng = random.Random(str(kind))
+    job = random_job(rng, kind)
+    for turn in range(rounds):
+        with edited() as book:
+            grid = book["T"]
+            for step in range(3):
+                document, word = rng.randrange(3), f"new {turn} {step}"
+                count = sum(line[0] == str(document) for line in grid.sheet.values)
+                at, action = (
+                    rng.randrange(count),
+                    rng.choice(["set", "set", "blank", "tick", "copy", "add", "remove"]),
+                )
+                if action == "remove" and count > 2:
+                    grid.remove(document, at)
+                elif action == "copy":
+                    grid.copy(document, at, **rng.choice([{}, {"A": word}, {"id": str(rng.randrange(3))}]))
+                elif action == "add":
+                    grid.add(id=str(document), Name=word, B="oak")
+                else:
+                    values = {"set": {rng.choice(["Name", "A", "B"]): word}, "blank": {"A": None}}
+                    grid.set(document, at, **values.get(action, {"checked": "x"}))
+                    if action == "tick":
+                        book["Status"].set(document, checked=rng.choice(["x", None]))
+            grid.sort("Name", reverse=rng.random() < 0.5)
+            shown = sorted([cell or "" for cell in line[:4]] for line in list(grid.sheet.values)[1:])
+        refresh(OUT)
+        assert sorted(line[:4] for line in csv_lines(job.result, "T")) == shown

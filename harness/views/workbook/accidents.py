@@ -12,7 +12,7 @@ from metrics.errors import InputError
 _TELLING = 20  # a value that more rows have does not say where a row came from
 _MOVED = 0.75  # of a column's changes
 _FEW = 3
-_EMPTIED, _MANY = 0.2, 5  # a share of the documents, and a number of them
+_EMPTIED, _SEVERAL, _MANY = 0.2, 5, 50  # documents: a share, of at least several; or many in any case
 _Row = tuple[Value, ...]
 
 
@@ -84,9 +84,9 @@ def not_meant(sheet: SheetPairs, vouched: Collection[int]) -> list[Pair]:
     some rows are then judged on their own. What went from a `vouched` document is always meant.
     """
     pairs = list(sheet.pairs.values())
-    kept = {pair.document for pair in pairs if pair.row} | {document for document, _ in sheet.added}
+    kept = sheet.documents_left()
     emptied = {pair.document for pair in pairs} - kept
-    is_thinned = len(emptied) >= max(_MANY, _EMPTIED * (len(emptied) + len(kept)))
+    is_thinned = len(emptied) >= min(_MANY, max(_SEVERAL, _EMPTIED * (len(emptied) + len(kept))))
     if not (is_thinned or _lost_half(pairs, len(sheet.added))):
         return []
     others_too = _lost_half([pair for pair in pairs if pair.document in kept], len(sheet.added))

@@ -1,7 +1,7 @@
 """The Legend sheet: what the colours and columns mean, and which edits the next run takes up."""
 
 from harness.runs.records import Summary
-from harness.spreadsheet_text import CHECKED, LEGEND, LINK, PAGE, REF
+from harness.spreadsheet_text import CHECKED, CONFIRMED, CORRECTED, LEGEND, LINK, PAGE, REF
 from harness.views.workbook.xlsx import Book, Sheet
 from harness.views.workbook.xlsx_cells import (
     CONFIRMED_FILL,
@@ -23,13 +23,13 @@ _COLOURS = [
     (
         "Conflict",
         CONFLICT_FILL,
-        "A correction whose row or document has changed since. It is not applied, and heads Review. "
-        "Settle it in the browser: python -m harness review FOLDER",
+        "A correction whose row or document has changed since. It is not applied, colours the document's id "
+        "and heads Review. Settle it in the browser: python -m harness review FOLDER",
     ),
 ]
 _SECTIONS = {
     "Edit": {
-        "A cell": "Change, fill or empty it on its table's sheet. Put each member of a list on its own line.",
+        "A cell": "Change, fill or empty it on its table's sheet. Give a list a line for each member.",
         "A row": "Delete it, or add one with its document's id. You may sort, filter and move columns.",
         "Confirm": f"Put yes under '{CHECKED}' for the whole row, or the names of some columns: Total; Date",
         "A document": f"Put yes under '{CHECKED}' in Status, or in all its rows, once nothing in it is wrong "
@@ -40,6 +40,7 @@ _SECTIONS = {
     },
     "Column": {
         PAGE: "The pages that the row's values come from, if any document has several.",
+        CORRECTED: f"With '{CONFIRMED}', the blue and green cells in words. The CSV files have them too.",
         LINK: "Leads to the row's first line in Review, where 'cell link' leads back. Both survive sorting.",
         REF: "Names the row. Leave it as it is, and include it when you sort.",
     },

@@ -8,7 +8,14 @@ from harness.spreadsheet_text import REF
 from harness.views.workbook.baseline import Baseline, line_ref
 from harness.views.workbook.lines import Line, Lines, SheetPlan
 from harness.views.workbook.saved import Remarks, SavedRow
-from harness.views.workbook.typed_cells import comparable, held, held_now, is_unchanged, plain
+from harness.views.workbook.typed_cells import (
+    comparable,
+    has_another_currency,
+    held,
+    held_now,
+    is_unchanged,
+    plain,
+)
 from harness.views.workbook.xlsx_cells import Value
 from metrics.errors import InputError, require
 from strategies.tables.schema import Schema
@@ -51,6 +58,10 @@ class SheetPairs:
     """By their refs."""
     added: list[tuple[int, SavedRow]] = field(default_factory=list)
     """With their documents' positions."""
+    is_read: bool = False
+
+    def documents_left(self) -> set[int]:
+        return {pair.document for pair in self.pairs.values() if pair.row} | {own for own, _ in self.added}
 
 
 def written_sheets(baseline: Baseline) -> list[SheetPairs]:
@@ -94,9 +105,16 @@ def pair_up(sheet: SheetPairs, rows: list[SavedRow], ids: Sequence[str], remarks
         else:
             remarks.add("Rows without the id of one of the run's documents are not taken up", row.place)
     free = defaultdict(list)
+    amounts = [(at, column) for at, column in enumerate(sheet.plan.fields) if column.type == "money"]
     for pair in sheet.pairs.values():
         if pair.row is None:
             free[pair.document].append(pair)
+            continue
+        for at, column in amounts:
+            if at not in pair.changed and has_another_currency(
+                pair.row.cells[at] or "", pair.line.cells[at], column
+            ):
+                remarks.add("A format does not change a currency; type it, as in EUR 12.50", pair.row.place)
     for document, own in new.items():
         sheet.added += ((document, row) for row in _without_a_line(own, free[document], sheet.plan))
 

@@ -146,12 +146,13 @@ def _flags(finding: Finding) -> Styled | None:
 
 def _conflict(conflict: Conflict) -> Cells:
     was = f" (from {'; '.join(conflict.old)})" if conflict.old and conflict.old != conflict.new else ""
+    added = [f"{column}: {', '.join(values)}" for column, values in conflict.cells.items()]
     return (
         conflict.document,
         conflict.table,
         None if conflict.row == WHOLE_DOCUMENT else _wrapped(conflict.row),
         conflict.column,
-        Styled("\n".join(conflict.new), CONFLICT_FILL, wrap=True),
+        Styled("\n".join(conflict.new or added), CONFLICT_FILL, wrap=True),
         Styled(1, None, "0%"),
         None,
         None,

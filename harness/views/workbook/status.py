@@ -115,7 +115,7 @@ def _detail(prediction: Prediction) -> str:
         reasons.append(f"checks changed {changed} of the cells: see their flags in Review")
     if prediction.conflicts:
         reasons.append(
-            f"{len(prediction.conflicts)} of your corrections are not applied: see the top of Review"
+            f"corrections that are not applied: {len(prediction.conflicts)}; see the top of Review"
         )
     return "; ".join(reasons) or ("" if prediction.samples else "the text is empty")
 

@@ -29,6 +29,7 @@ from harness.views.workbook.review import Places, Review
 from harness.views.workbook.typed_cells import TEXT_TYPES, held
 from harness.views.workbook.xlsx import Book, Sheet
 from harness.views.workbook.xlsx_cells import (
+    CONFLICT_FILL,
     DISPUTED_FILL,
     DOUBTFUL_FILL,
     OWN_HEADER_FILL,
@@ -78,7 +79,9 @@ class _TableSheet:
 
     def add(self, draft: Draft, line: Line, prediction: Prediction, carried: Sequence[str], ref: str) -> None:
         plan, fills = self._plan, fills_of(line)
-        cells: list[Styled | Value] = [Styled(str(prediction.id), None, TEXT_FORMAT)]
+        cells: list[Styled | Value] = [
+            Styled(str(prediction.id), CONFLICT_FILL if prediction.conflicts else None, TEXT_FORMAT)
+        ]
         for field, shown, fill in zip(plan.fields, line.cells, fills, strict=True):
             cell = held(shown, field, field is plan.table.key)
             cells.append(replace(cell, fill=fill) if fill else cell)
@@ -86,7 +89,7 @@ class _TableSheet:
         marks = marks_of(line, fills, prediction.checked) if self._outputs.has_marks else []
         cells += [*ending, *(marks or [""])]
         if self._outputs.has_pages:
-            cells.append(_pages(line))
+            cells.append(Styled(_pages(line), wrap=True))
         doubts = fills.count(DOUBTFUL_FILL) + fills.count(DISPUTED_FILL)
         is_in_review = any(fills) or any(line.cells[bool(plan.table.key) :])
         link = (

@@ -15,7 +15,7 @@ from harness.saving import KEPT, WRITTEN, is_unchanged
 from harness.views.workbook.accidents import not_meant, require_rows_whole
 from harness.views.workbook.baseline import Baseline
 from harness.views.workbook.differences import Differences, Document
-from harness.views.workbook.pairing import SheetPairs, pair_up, written_sheets
+from harness.views.workbook.pairing import Pair, SheetPairs, pair_up, written_sheets
 from harness.views.workbook.repeats import Earlier, noting, remarks_on, without_reverting
 from harness.views.workbook.saved import Remarks, Sheets, baseline_in, saved_rows
 from harness.views.workbook.ticks import in_status, tick
@@ -94,18 +94,19 @@ def _documents(sheets: Sheets, baseline: Baseline, remarks: Remarks) -> list[Doc
     checks = in_status(saved_rows(sheets, header.status, 0, remarks) or [], baseline, ids, remarks)
     for position, is_checked in checks.items():
         documents[position].checked = is_checked
-    for sheet, columns in zip(written_sheets(baseline), header.tables, strict=True):
+    tables = written_sheets(baseline)
+    for sheet, columns in zip(tables, header.tables, strict=True):
         rows = saved_rows(sheets, columns, len(sheet.plan.header) - 1, remarks)
-        unseen = set(sheet.pairs.values())
         if rows is not None:
             pair_up(sheet, rows, ids, remarks)
             require_rows_whole(sheet)
-            unseen = set(not_meant(sheet, _vouched(sheet, checks, remarks)))
-        if rows is not None and unseen:
-            remark = "So many rows were deleted that they stay, unless their document is marked as checked"
-            remarks.add(remark, f"{len(unseen):,} in {columns.names[0]}")
+            sheet.is_read = True
+    if staying := _staying([sheet for sheet in tables if sheet.is_read], documents, remarks):
+        remark = "So many rows were deleted that they stay, unless their document is marked as checked"
+        remarks.add(remark, f"{len(staying):,} rows")
+    for sheet in tables:
         for pair in sheet.pairs.values():
-            if pair in unseen:
+            if pair in staying or not sheet.is_read:
                 documents[pair.document].is_whole = False
             else:
                 documents[pair.document].pairs.append(pair)
@@ -114,14 +115,28 @@ def _documents(sheets: Sheets, baseline: Baseline, remarks: Remarks) -> list[Doc
     return documents
 
 
-def _vouched(sheet: SheetPairs, checks: dict[int, bool], remarks: Remarks) -> set[int]:
-    """The documents that are marked as checked, in Status or in all their remaining rows."""
+def _staying(sheets: list[SheetPairs], documents: list[Document], remarks: Remarks) -> set[Pair]:
+    """A document that was cut from one sheet was cut from the others too."""
+    staying = {pair for sheet in sheets for pair in not_meant(sheet, _vouched(sheet, documents, remarks))}
+    touched = {pair.document for pair in staying}
+    for sheet in sheets:
+        cut = touched - sheet.documents_left()
+        staying.update(pair for pair in sheet.pairs.values() if pair.document in cut)
+    return staying
+
+
+def _vouched(sheet: SheetPairs, documents: list[Document], remarks: Remarks) -> set[int]:
+    """The documents that are newly marked as checked, in Status or in all their remaining rows."""
     ticked: dict[int, bool] = {}
     for pair in sheet.pairs.values():
         if pair.row:
             is_ticked = tick(pair.row, sheet.plan, remarks) is True
             ticked[pair.document] = is_ticked and ticked.get(pair.document, True)
-    return {position for position, is_ticked in (ticked | checks).items() if is_ticked}
+    return {
+        position
+        for position, own in enumerate(documents)
+        if own.checked or (ticked.get(position) and not own.shown.checked)
+    }
 
 
 def _entries(

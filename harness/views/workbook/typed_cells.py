@@ -77,7 +77,7 @@ def held_now(cell: str, column: Column) -> Value:
 
 
 def is_unchanged(cell: str, shown: list[Finding], column: Column, is_name: bool) -> bool:
-    """Another format is no change, unless it shows another currency."""
+    """Another format is no change, not even one with another currency: a sort may leave formats behind."""
     if not shown:
         return not cell.strip()
     if len(shown) == 1 and cell == shown[0].value and not shown[0].flags:
@@ -85,10 +85,15 @@ def is_unchanged(cell: str, shown: list[Finding], column: Column, is_name: bool)
     was = held(shown, column, is_name).value
     if isinstance(was, str):
         return comparable(cell) == comparable(fitted(was)) and not _settles(cell, column)
-    if held_now(cell, column) != comparable(was):
+    is_retyped = not isinstance(cell, Numeral) and has_another_currency(cell, shown, column)
+    return held_now(cell, column) == comparable(was) and not is_retyped
+
+
+def has_another_currency(cell: str, shown: list[Finding], column: Column) -> bool:
+    if column.type != "money" or not shown or cell == shown[0].value:
         return False
-    units = {_currency(text, column) for text in (cell, shown[0].value)} - {""}
-    return len(units) < 2 or len(set(map(WORLD.currency, units))) < 2
+    new, old = (_currency(text, column) for text in (cell, shown[0].value))
+    return bool(new) and new != old and (WORLD.currency(new) or new) != (WORLD.currency(old) if old else "")
 
 
 def _settles(cell: str, column: Column) -> bool:

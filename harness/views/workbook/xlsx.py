@@ -49,7 +49,8 @@ class _Page:
 
     def end(self) -> str:
         filters = f'<autoFilter ref="A{self._top}:{self._last}{self.rows}"/>' if self._top else ""
-        return f'</sheetData>{filters}<pageSetup orientation="landscape" fitToHeight="0"/></worksheet>'
+        printing = '<printOptions gridLines="1"/><pageSetup orientation="landscape" fitToHeight="0"/>'
+        return f"</sheetData>{filters}{printing}</worksheet>"
 
     def filtered(self, position: int) -> str:
         """LibreOffice finds a filter's range by this name."""

@@ -19,7 +19,9 @@ CONFLICT_FILL, HEADER_FILL, OWN_HEADER_FILL = "E6C8F0", "DDE3EB", "EDEDED"
 TEXT_FORMAT = "@"
 DAY_ZERO = date(1899, 12, 30)
 _is_plain = re.compile(r"(?![=+\-@\s])[^\x00-\x1f\ufffe\uffff_&<>]{1,1000}+(?<!\s)").fullmatch
-_FIRST_OWN_FORMAT = 164  # the lower numbers are built in
+_BOOLEAN = '"TRUE";"TRUE";"FALSE"'  # or LibreOffice shows 1 and 0
+_BUILT_IN = {None: 0, TEXT_FORMAT: 49}
+_FIRST_OWN_FORMAT = 164
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -86,9 +88,9 @@ class Styles:
         if isinstance(value, date):
             style = self.number(cell.fill, "yyyy-mm-dd", False, cell.bold)
             return f'<c s="{style}"><v>{(value - DAY_ZERO).days}</v></c>'
-        style = self._looks[cell.fill, cell.number_format, cell.wrap, cell.bold, ""]
         if isinstance(value, bool):
-            return f'<c s="{style}" t="b"><v>{value:d}</v></c>'
+            return f'<c s="{self.number(cell.fill, _BOOLEAN)}" t="b"><v>{value:d}</v></c>'
+        style = self._looks[cell.fill, cell.number_format, cell.wrap, cell.bold, ""]
         return f'<c s="{style}"/>' if value is None or value == "" else f'<c s="{style}"><v>{value}</v></c>'
 
     @property
@@ -106,14 +108,16 @@ class Styles:
     def xml(self) -> str:
         """What the style sheet holds."""
         fills = list(dict.fromkeys(look[0] for look in self._looks if look[0]))
-        formats = dict.fromkeys(look[1] for look in self._looks if look[1])
+        formats = dict.fromkeys(look[1] or "" for look in self._looks if look[1] not in _BUILT_IN)
         codes = {text: number for number, text in enumerate(formats, _FIRST_OWN_FORMAT)}
 
         def style(fill: str | None, number_format: str | None, wrap: bool, bold: bool, role: str) -> str:
             alignment = ' horizontal="left" wrapText="1" indent="1"' if wrap else ""
+            alignment = ' horizontal="center"' if role == "link" else alignment
+            code = _BUILT_IN.get(number_format, codes.get(number_format or ""))
             font = 2 if role == "link" else int(bold)
             return (
-                f'<xf numFmtId="{codes.get(number_format or "", 0)}" fontId="{font}" '
+                f'<xf numFmtId="{code}" fontId="{font}" '
                 f'fillId="{fills.index(fill) + 2 if fill else 0}" borderId="0" xfId="0" '
                 f'quotePrefix="{role == "quoted":d}" applyNumberFormat="1" applyFont="1" applyFill="1" '
                 f'applyAlignment="1"><alignment vertical="top"{alignment}/></xf>'
