@@ -11,7 +11,7 @@ import harness
 from harness.pipeline.workers import in_workers
 from harness.views.workbook import export, layout, xlsx
 from strategies.tables.schema_file import load_schema
-from tests.support.helpers import cli, recorded, write_lines
+from tests.support.helpers import cli, recorded, sheet_rows, write_lines
 
 SCHEMA = "tables: {Items: {key: Item, columns: {Price: number, Due: date, Note: text, Size: integer}}}"
 TEXT = "Hello. The Bolt has a price of 1,200 and is due on 3 March 2024. The Nut is due 01/02/2024."
@@ -170,3 +170,14 @@ def test_drafts_from_other_processes_give_the_same_workbook(monkeypatch):
 
     assert looks("spread") == looks("out") and (4, '"CHF "#,##0.00', "00000000", False) in looks("out")
     assert Path("spread/tables/Bill.csv").read_bytes() == Path("out/tables/Bill.csv").read_bytes()
+
+
+def test_a_large_workbook_links_only_its_coloured_cells(monkeypatch):
+    monkeypatch.setattr(export, "ALL_LINKED", 1)
+    answer = json.dumps({"Bill": [{"Total": "5"}]})
+    answers = [("Head.\n\fTotal: 5", [answer]), ("Nothing.", [answer])]
+    run = harness.run(recorded(answers, "tables: {Bill: {columns: {Total: number}}}"), output="out")
+    sure, doubtful = rows(openpyxl.load_workbook("out/tables.xlsx", data_only=True)["Bill"])
+    assert (sure["source page"], sure["review link"], doubtful["review link"]) == (2, None, "1 to check")
+    linked = [(line["row ref"], bool(line["cell link"])) for line in sheet_rows(run, "Review")]
+    assert linked == [(doubtful["row ref"], True), (sure["row ref"], False)]

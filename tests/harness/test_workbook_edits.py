@@ -13,7 +13,7 @@ from harness.pipeline.refresh import refresh
 from harness.views.workbook import taking_up, xlsx
 from harness.views.workbook.taking_up import take_up
 from harness.views.workbook.xlsx_cells import CONFIRMED_FILL, CORRECTED_FILL
-from tests.support.helpers import csv_lines, sheet_rows
+from tests.support.helpers import csv_lines, sheet_rows, write_line_dataset, write_lines
 from tests.support.workbooks import BOOK, Grid, Job, changes, edited, in_libreoffice, invoice
 
 OUT = BOOK.parent
@@ -139,9 +139,11 @@ def test_each_kind_of_edit_is_taken_up_and_marked(job):
         head, lines = book["Invoice"], book["Lines"]
         head.set(0, Total=12, Rate=0.2, Paid=False, Tags="north\nsouth", Date=None, checked="number")
         head.set(1, Total="EUR 71.50", Date=datetime(2020, 1, 2))
-        head.cell(2, "Total").number_format = '"€"#,##0.00'
-        for name in ("Total", "Rate", "Date"):
+        head.cell(3, "Total").number_format = '"€"#,##0.00'
+        for name in ("Rate", "Date"):
             head.cell(3, name).number_format = "General"
+        head.set(2, Rate="0,075", Total="41.5")
+        head.cell(1, "Date").number_format = "dd/mm/yy"
         lines.set(0, Item="Cab")
         lines.set(0, 1, checked="x")
         lines.copy(1, 0, Amount=2.125)
@@ -152,9 +154,10 @@ def test_each_kind_of_edit_is_taken_up_and_marked(job):
         lines.sheet.move_range("C1:C30", cols=8)
         lines.sheet["M1"], lines.sheet["M3"] = "Mine", "ask Jo"
         lines.sheet.row_dimensions[3].hidden = True
+        head.sheet["A1"], head.sheet["C1"] = "ID", "DATE "
         book["book"].create_sheet("Notes")["A1"] = "mine"
     saved, told = BOOK.read_bytes(), job.run()
-    assert "EUR 12.50: sheet Invoice, row 4." in told
+    assert "EUR 12.50: sheet Invoice, row 5." in told
     assert "Mine in Lines" in told and "own sheets are not taken up: Notes" in told
     assert Path("out/kept/tables.xlsx").read_bytes() == saved
     assert [line[1:] for line in csv_lines(job.result, "Invoice")] == [
@@ -418,3 +421,25 @@ def test_after_any_edits_the_tables_are_what_the_sheet_showed(kind, rounds=5):
             shown = sorted([cell or "" for cell in line[:4]] for line in list(grid.sheet.values)[1:])
         refresh(OUT)
         assert sorted(line[:4] for line in csv_lines(job.result, "T")) == shown
+
+
+def test_a_record_lies_across_one_row():
+    write_line_dataset("data", "record", 4)
+    answers = [
+        "| Name | Mill |\n| Price | low |",
+        "| name | Eagle |\n| Area | Soho |",
+        "Sorry.",
+        "| Name | Y |",
+    ]
+    write_lines("answers.jsonl", ({"id": at, "response": own} for at, own in enumerate(answers)))
+    overrides = ["dataset=e2e", "dataset.path=data", "generator=replay", "generator.path=answers.jsonl"]
+    run = harness.run([*overrides, "export=true"], output="out")
+    with edited() as book:
+        book["Table"].set(0, Price="high", Area="Bow", checked="Name")
+        book["Table"].set(1, Name=None)
+        book["Table"].add(id="2", Name="Z", Price="5")
+        book["Table"].remove(3)
+    refresh(OUT)
+    cells = [{(name, value) for own in run.tables[at] for name, _, value in own.cells} for at in range(4)]
+    assert cells[0] == {("Name", "Mill"), ("Price", "high"), ("Area", "Bow")}
+    assert cells[1:] == [{("Area", "Soho")}, {("Name", "Z"), ("Price", "5")}, set()]

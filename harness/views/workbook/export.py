@@ -22,6 +22,7 @@ from harness.views.workbook.drafts import Draft
 from harness.views.workbook.layout import observed_schemas
 from harness.views.workbook.legend import write_legend
 from harness.views.workbook.lines import Lines
+from harness.views.workbook.links import ALL_LINKED
 from harness.views.workbook.review import Review
 from harness.views.workbook.status import StatusSheet
 from harness.views.workbook.table_sheets import Outputs, TableSheets
@@ -82,9 +83,10 @@ class _Export:
         self._layout, self._is_planned = layout, schema is not None
         self._id, self._carried = _baseline_id(run, layout, ledger), Carried(run.examples())
         notice, has_pages = _notice(run.summary), any("\f" in example.text for example in run.examples())
-        outputs = Outputs(book, folder / CSV_FOLDER, notice, has_pages, bool(ledger.actions()))
+        links_all = run.summary.examples <= ALL_LINKED
+        outputs = Outputs(book, folder / CSV_FOLDER, notice, has_pages, bool(ledger.actions()), links_all)
         self._tables = TableSheets(outputs, Lines(layout), self._carried.header_in_tables(schema))
-        self._review = Review(book, notice)
+        self._review = Review(book, notice, links_all)
         self._status = StatusSheet(book, notice, schema, self._carried, ledger.drawn)
 
     def draft(self, stretch: _Stretch) -> Draft:

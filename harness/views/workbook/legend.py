@@ -2,6 +2,7 @@
 
 from harness.runs.records import Summary
 from harness.spreadsheet_text import CHECKED, CONFIRMED, CORRECTED, LEGEND, LINK, PAGE, REF
+from harness.views.workbook.links import ALL_LINKED
 from harness.views.workbook.xlsx import Book, Sheet
 from harness.views.workbook.xlsx_cells import (
     CONFIRMED_FILL,
@@ -41,7 +42,8 @@ _SECTIONS = {
     "Column": {
         PAGE: "The pages that the row's values come from, if any document has several.",
         CORRECTED: f"With '{CONFIRMED}', the blue and green cells in words. The CSV files have them too.",
-        LINK: "Leads to the row's first line in Review, where 'cell link' leads back. Both survive sorting.",
+        LINK: "Leads to the row's first line in Review, where 'cell link' leads back. Both survive sorting. "
+        f"Past {ALL_LINKED:,} documents, only coloured cells have links.",
         REF: "Names the row. Leave it as it is, and include it when you sort.",
     },
     "Sheet": {

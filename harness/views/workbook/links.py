@@ -9,6 +9,8 @@ from html import escape
 from harness.spreadsheet_text import LINK_START, column_letters
 from harness.views.workbook.xlsx_cells import Link
 
+ALL_LINKED = 1_000
+"""With more documents only coloured cells have links, since LibreOffice scans a column for each on saving."""
 _START = escape(f"{LINK_START}MATCH(", quote=False)
 
 

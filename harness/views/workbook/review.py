@@ -51,7 +51,8 @@ class Review:
 
     VALUES = Target(OWN_SHEETS[0], list(_COLUMNS).index("value") + 1, len(_COLUMNS))
 
-    def __init__(self, book: Book, notice: str) -> None:
+    def __init__(self, book: Book, notice: str, links_all: bool) -> None:
+        self._links_all = links_all
         self._sheet = Sheet(book, OWN_SHEETS[0], list(_COLUMNS), list(_COLUMNS.values()), notice)
         book.enter_context(_as_os_errors())
         self._waiting = book.enter_context(closing(sqlite3.connect("")))
@@ -59,7 +60,7 @@ class Review:
 
     def add(self, draft: Draft, prediction: Prediction, text: str, places: Places) -> None:
         self.add_conflicts(draft, prediction.conflicts)
-        self._add(draft, _entries(prediction, text, places))
+        self._add(draft, _entries(prediction, text, places, self._links_all))
 
     def add_conflicts(self, draft: Draft, conflicts: list[Conflict]) -> None:
         self._add(draft, [(_FIRST, _conflict(conflict)) for conflict in conflicts])
@@ -88,7 +89,7 @@ def _as_os_errors() -> Iterator[None]:
         raise OSError(errno.EIO, str(error)) from error
 
 
-def _entries(prediction: Prediction, text: str, places: Places) -> Iterator[_Entry]:
+def _entries(prediction: Prediction, text: str, places: Places, links_all: bool) -> Iterator[_Entry]:
     document = str(prediction.id)
 
     def entry(
@@ -109,7 +110,7 @@ def _entries(prediction: Prediction, text: str, places: Places) -> Iterator[_Ent
             None if finding.origin and not finding.passage else _wrapped(passage),
             None if finding.at is None else finding.at + 1,
             finding.page,
-            place and place[0].link(place[1], "go to cell"),
+            place[0].link(place[1], "go to cell") if place and (links_all or value.fill) else None,
             place and place[1],
         )
 

@@ -69,10 +69,10 @@ def saved_rows(sheets: Sheets, columns: SheetColumns, width: int, remarks: Remar
 def _rows(
     sheet: str, lines: Iterator[SheetLine], columns: SheetColumns, width: int, remarks: Remarks
 ) -> Iterator[SavedRow]:
-    header = next((cells for _, cells in islice(lines, HEADER_WITHIN) if "id" in map(plain, cells)), None)
+    header = next((cells for _, cells in islice(lines, HEADER_WITHIN) if "id" in map(_name, cells)), None)
     if header is None:
         raise InputError(f"sheet {sheet} has no header with the column id")
-    positions = _positions(sheet, list(map(plain, header)), columns, width)
+    positions = _positions(sheet, list(map(_name, header)), columns, width)
     own = dict(zip(columns.header, positions, strict=True))
     wanted = [*positions[: 1 + width], own[columns.checked], own.get(columns.ref)]
     for name in (*columns.header[1 : 1 + width], columns.checked):
@@ -94,7 +94,7 @@ def _rows(
 
 def _positions(sheet: str, header: list[str], columns: SheetColumns, width: int) -> list[int | None]:
     """Where each written column stands now. Those that share a name go by their order."""
-    written = list(map(plain, columns.header))
+    written = list(map(_name, columns.header))
     found = _by_name(header)
     positions: list[int | None] = [None] * len(written)
     for name, places in _by_name(written).items():
@@ -102,11 +102,16 @@ def _positions(sheet: str, header: list[str], columns: SheetColumns, width: int)
         now = found.get(name, [])
         require(
             len(now) in (0, len(places)) or not is_read,
-            f"sheet {sheet} has {len(now)} columns called {name}, and was written with {len(places)}",
+            f"sheet {sheet} has {len(now)} columns called {columns.header[places[0]]}, "
+            f"and was written with {len(places)}",
         )
         for place, at in zip(places, now, strict=False):
             positions[place] = at
     return positions
+
+
+def _name(header: str) -> str:
+    return plain(header).casefold()
 
 
 def _by_name(header: Iterable[str]) -> dict[str, list[int]]:

@@ -45,9 +45,11 @@ _IN_CSV = (CHECKED, CORRECTED, CONFIRMED)
 class Outputs:
     """What all table sheets of an export share."""
 
-    def __init__(self, book: Book, folder: Path, notice: str, has_pages: bool, has_marks: bool) -> None:
+    def __init__(
+        self, book: Book, folder: Path, notice: str, has_pages: bool, has_marks: bool, links_all: bool
+    ) -> None:
         self.book, self.notice, self._folder = book, notice, folder
-        self.has_pages, self.has_marks = has_pages, has_marks
+        self.has_pages, self.has_marks, self.links_all = has_pages, has_marks, links_all
         pages, marks = [PAGE] if has_pages else [], [CORRECTED, CONFIRMED] if has_marks else []
         self.own_columns = [CHECKED, *marks, *pages, LINK, REF]
 
@@ -91,10 +93,9 @@ class _TableSheet:
         if self._outputs.has_pages:
             cells.append(Styled(_pages(line), wrap=True))
         doubts = fills.count(DOUBTFUL_FILL) + fills.count(DISPUTED_FILL)
-        is_in_review = any(fills) or any(line.cells[bool(plan.table.key) :])
-        link = (
-            Review.VALUES.link(ref, f"{doubts} to check" if doubts else "passages") if is_in_review else None
-        )
+        has_values = any(line.cells[bool(plan.table.key) :])
+        is_linked = any(fills) or (has_values and self._outputs.links_all)
+        link = Review.VALUES.link(ref, f"{doubts} to check" if doubts else "passages") if is_linked else None
         draft.rows[self._sheet.name].append(self._sheet.rendered([*cells, link, ref]))
         _write_line(draft.csv[self._sheet.name], [str(prediction.id), *line.texts(), *ending, *marks])
 

@@ -1,6 +1,7 @@
 """What users wrote under `checked`."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from harness.spreadsheet_text import CHECKED
@@ -18,8 +19,8 @@ def tick(row: SavedRow, plan: SheetPlan | None, remarks: Remarks) -> bool | list
     """Yes or no for the whole row, or the positions of the fields that it names; None if it says nothing."""
     if row.checked is None:
         return None
-    word = row.checked.strip().rstrip("\ufe0f").casefold()
-    fields = {field.name.casefold(): at for at, field in enumerate(plan.fields)} if plan else {}
+    word = _folded(row.checked)
+    fields = {_folded(field.name): at for at, field in enumerate(plan.fields)} if plan else {}
     if word in _YES or word in _NO:
         return word in _YES
     for names in ([word], re.split(r"\s*[;\n]\s*", word), re.split(r"\s*,\s*", word)):
@@ -29,6 +30,10 @@ def tick(row: SavedRow, plan: SheetPlan | None, remarks: Remarks) -> bool | list
         f"Under {CHECKED}, only yes, x, no and columns' names are understood, and not those", row.place
     )
     return None
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().rstrip("\ufe0f.").casefold()
 
 
 def in_status(

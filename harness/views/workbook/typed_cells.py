@@ -9,6 +9,7 @@ from harness.spreadsheet_text import unspelt
 from harness.views.workbook.xlsx_cells import DAY_ZERO, TEXT_FORMAT, Styled, Value, fitted
 from strategies.evidence.risk import not_clear
 from strategies.tables.findings import Finding
+from strategies.tables.notation.numerals import is_ambiguous
 from strategies.tables.notation.units import WORLD
 from strategies.tables.schema import Column
 from strategies.tables.values import Numeral, amount_and_unit
@@ -16,6 +17,7 @@ from strategies.tables.values import Numeral, amount_and_unit
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
 TEXT_TYPES = ("text", "choice")
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|x005F_")
+_AS_TEXT = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 _DAYS = range(10_000, 200_000)  # a smaller number among dates is as likely a year
 
 
@@ -85,6 +87,9 @@ def is_unchanged(cell: str, shown: list[Finding], column: Column, is_name: bool)
     was = held(shown, column, is_name).value
     if isinstance(was, str):
         return comparable(cell) == comparable(fitted(was)) and not _settles(cell, column)
+    is_bare = _AS_TEXT.fullmatch(cell) and not is_ambiguous(cell.lstrip("-"))
+    if is_bare and comparable(float(cell.replace(",", "."))) == comparable(was):
+        return True  # also where numbers were turned into text
     is_retyped = not isinstance(cell, Numeral) and has_another_currency(cell, shown, column)
     return held_now(cell, column) == comparable(was) and not is_retyped
 
