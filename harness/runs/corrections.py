@@ -145,7 +145,7 @@ class CorrectionsFile:
             if _version(content).format == FORMAT:
                 return [_action(content)]
         except (ValueError, RecursionError) as error:
-            if not line.endswith(b"\n"):
+            if not line.endswith(b"\n") and b"\r" not in content:  # that would be several lines
                 return None
             raise InputError(
                 f"{self.path}, line {number} is damaged: {error}. Mend it or take it out; nothing was changed"

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock, Timeout
 
 import harness
 from harness.corrections.edits import Check, Confirm, SetCell
@@ -54,6 +55,9 @@ def test_a_line_that_cannot_be_read_stops_a_run_and_loses_nothing(damage, messag
         with pytest.raises(harness.InputError, match=f"corrections.jsonl, {message}"):
             work()
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+    FILE.write_bytes(first + b"\r" + second)
+    with pytest.raises(harness.InputError, match="line 1 is damaged"):
+        Ledger(folder.path)
     FILE.write_bytes(b"\xef\xbb\xbf" + b"\r\n\r\n".join([first, second]))  # as an editor may save it
     assert folder.shown == shown
 
@@ -77,6 +81,14 @@ def test_processes_that_record_at_once_lose_nothing():
     assert len(folder.ledger.actions()) == 60 and folder.ledger.changed_since(0) == (["0"], 60)
     assert [line[1] for line in lines(folder.shown)] == ["19*", "19*", "19*", "120"]
     assert FILE.read_bytes().count(b'"tables"') == 1
+
+
+def test_nobody_else_records_while_the_ledger_is_locked():
+    rival = FileLock(".corrections.lock", blocking=False)
+    with Ledger(Path()).locked(), pytest.raises(Timeout):
+        rival.acquire()
+    with rival:
+        assert rival.is_locked
 
 
 def test_a_renamed_documents_corrections_are_conflicts_until_they_are_moved_or_dropped():
