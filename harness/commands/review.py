@@ -71,7 +71,7 @@ def _serve(
 
 def _finish(folder: Path, margin: float | None) -> None:
     print("\nBringing the folder's files up to date...", flush=True)
-    for notice in refresh(folder):
+    for notice in refresh(folder, margin):
         note(notice)
     run = Run(folder)
     if not corrections_path(folder).exists():
