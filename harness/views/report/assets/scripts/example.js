@@ -58,13 +58,10 @@ function workOfUsers(run) {
 
 function outcome(run, headline) {
   const { status, reason, failures, samples } = run.prediction;
-  const trouble = Object.entries(failures).map(
-    ([failure, count]) => `${counted(count, "sample")} ${failure.replace("_", " ")}`,
-  );
   const drawn =
     run.draws &&
     `the score is a mean over ${run.draws} sub-pools, and the tables are those of the first ${counted(samples, "sample")}`;
-  const state = present([status !== "ok" && status, reason, trouble, drawn]).join("; ");
+  const state = present([status !== "ok" && status, reason, failuresText(failures), drawn]).join("; ");
   const score = run.score && [`: ${headline} `, element("b", {}, run.score)];
   return element("li", {}, letterOf(run), run.name, score, state && element("span.quiet", {}, state));
 }

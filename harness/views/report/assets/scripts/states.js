@@ -20,6 +20,11 @@ function stateBadge(state) {
   return element(`span.state.${tone}`, { title }, signOf(sign), state);
 }
 
+const failuresText = (failures) =>
+  Object.entries(failures)
+    .map(([failure, count]) => `${counted(count, "sample")} ${failure.replace("_", " ")}`)
+    .join("; ");
+
 // How many documents are in each state. A count is a filter, which a second click lifts.
 class StateCounts {
   constructor(choose) {

@@ -8,7 +8,7 @@ class Actions {
   accept() {
     const { cell, conflict } = this.desk;
     // A hurried Enter must neither drop a correction nor put it on a row.
-    if (conflict) return this.desk.say("Choose: Space applies the correction, and Delete drops it.", "hint");
+    if (conflict) return this.desk.say("Choose whether to apply this correction or to drop it.", "hint");
     if (!cell) return;
     return this.settleCell(
       cell,
@@ -48,7 +48,13 @@ class Actions {
     if (cell.isName && !values.length)
       return this.desk.say("A row needs its name. Remove the row instead.", "hint");
     if (!cell.isName && JSON.stringify(values) === JSON.stringify(cell.values)) return this.accept();
-    return this.settleCell(cell, [setting(cell, values)], `${cellText(cell)} is now ${valuesText(values)}`);
+    // Once it is saved, a date or number is shown as it was read.
+    const stored = (saved) => (cell.place.at != null && saved?.cell(cell.place)?.values) || values;
+    return this.settleCell(
+      cell,
+      [setting(cell, values)],
+      (saved) => `${cellText(cell)} is now ${valuesText(stored(saved))}`,
+    );
   }
 
   // Moves on at once, unless the edit may bring a row or settle other cells.

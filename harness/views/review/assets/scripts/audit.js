@@ -1,13 +1,14 @@
 // The audit: drawing documents, and the accuracy statement so far. The server does all statistics.
 
-const FIRST_DRAW = 20;
+// A small run keeps most of its documents for the queue and for teaching.
+const firstDraw = (documents) => clamp(Math.ceil(documents / 4), 5, 20);
 
-function auditView({ drawn, checked, statement }, commands) {
+function auditView({ drawn, checked, statement }, { documents }, commands) {
   const more = element("input", {
     type: "number",
     name: "size",
     min: 1,
-    value: drawn ? 10 : FIRST_DRAW,
+    value: firstDraw(documents),
     required: true,
   });
   const onsubmit = (event) => {

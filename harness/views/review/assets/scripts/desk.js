@@ -7,7 +7,7 @@ class Desk {
   // `changed` draws it.
   constructor(changed) {
     Object.assign(this, { changed, documents: new Recent(DOCUMENTS_KEPT), origins: new Map() });
-    this.status = { text: "" };
+    this.status = { text: "", tone: "" };
   }
 
   get cell() {
@@ -80,13 +80,15 @@ class Desk {
     if (this.list.runsShort) await this.list.load();
   }
 
-  // One action. `meanwhile` may move on before the server has answered; if it refuses, the desk goes back.
+  // One action. `said` is its description, or gives that for a document. `meanwhile` may move on before
+  // the server has answered; if it refuses, the desk goes back.
   async save(edits, said, meanwhile) {
     const { document, place } = this;
     const list = { ...this.list };
     const saving = ask("edit", { body: { id: document.id, revision: document.revision, edits } });
     this.isSaving = true;
-    this.say(`Saving: ${said}`, "saving");
+    const describe = (saved) => (typeof said === "string" ? said : said(saved));
+    this.say(`Saving: ${describe(null)}`, "saving");
     const [saved, moved] = await Promise.allSettled([saving, meanwhile?.()]);
     if (saved.status === "rejected") {
       Object.assign(this.list, list);
@@ -99,8 +101,7 @@ class Desk {
       list: this.list,
       entry: list.entries[list.position - list.offset],
     });
-    this.takeUp(saved.value);
-    this.say(`Saved: ${said}`, "saved");
+    this.say(`Saved: ${describe(this.takeUp(saved.value))}`, "saved");
     if (moved.status === "rejected") throw moved.reason;
   }
 

@@ -34,6 +34,7 @@ class Header {
     fill(this.title, title);
     for (const tab of this.tabs) tab.ariaCurrent = String(tab.name === mode);
     this.states.show(states, state);
+    this.bar.parentNode.hidden = mode === "audit"; // its cells are not the queue's
     Object.assign(this.bar, { max: left + done || 1, value: left ? done : done || 1 });
     fill(
       this.progress,

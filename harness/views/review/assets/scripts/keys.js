@@ -7,7 +7,7 @@ const KEYS = [
   { keys: ["Shift+Space"], does: ["takeOffer", 1], help: "Take the second rival" },
   { keys: ["Delete"], does: ["blank"], help: "Blank the cell" },
   {
-    keys: ["F2", "Backspace"],
+    keys: ["F2"],
     does: ["edit"],
     help: "Edit what the cell holds. In a list, Shift+Enter starts a line",
   },

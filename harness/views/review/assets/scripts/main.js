@@ -13,6 +13,7 @@ class Review {
     this.commands = this.makeCommands();
     this.screen = new Screen(this.address, this.editor, this.commands);
     new Input(this.editor, this.commands);
+    if (!isTouch()) this.desk.say("Enter accepts a cell, Space takes its rival, and typing corrects it.");
     addEventListener("storage", () => this.reconnect());
     addEventListener(
       "beforeunload",

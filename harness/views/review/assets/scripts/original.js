@@ -120,7 +120,7 @@ class Original {
     const [lines, values] = [passage.map(box("passage")), mention.map(box("mention"))];
     fill(this.boxes, lines, values);
     const first = values[0] ?? lines[0];
-    if (first) reveal(first, this.frame, this.frame.clientHeight / 4);
+    if (first) reveal(first, this.frame, this.frame.clientHeight / 4, this.frame.clientWidth / 4);
   }
 
   failed(error) {

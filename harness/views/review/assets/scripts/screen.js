@@ -27,7 +27,7 @@ class Screen {
   draw(desk) {
     const { overview, list, document, cell, status } = desk;
     if (this.said !== status)
-      Object.assign(this.status, { textContent: status.text, className: `status ${status.tone ?? ""}` });
+      Object.assign(this.status, { textContent: status.text, className: `status ${status.tone}` });
     this.said = status;
     this.undo.disabled = !overview?.undo;
     if (!list) return;
@@ -58,7 +58,7 @@ class Screen {
 
 function nothingLeft({ mode, q, kind, table, state }, { states }) {
   const isFiltered = q || kind || table || state;
-  const troubled = ["failed", "unsure", "incomplete"].filter((name) => states[name]);
+  const troubled = Object.keys(states).filter((name) => !["ok", "checked", "not stated"].includes(name));
   const counts = troubled.map((name) => `${figure(states[name])} ${name}`).join(", ");
   return [
     element("h2", {}, NOTHING_LEFT[isFiltered ? "filtered" : mode]),

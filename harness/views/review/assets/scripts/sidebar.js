@@ -47,7 +47,7 @@ class Sidebar {
     this.drawn = drawn;
 
     if (mode === "audit") {
-      if (this.audit !== list.audit) fill(this.about, auditView(list.audit, this.commands));
+      if (this.audit !== list.audit) fill(this.about, auditView(list.audit, overview, this.commands));
     } else {
       const count = list.total > 0 && `${figure(list.position + 1)} of `;
       const noun = mode === "cells" ? "cell" : "document";

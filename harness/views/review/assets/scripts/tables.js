@@ -69,7 +69,9 @@ class Tables {
         ),
       !isBlind &&
         state === "failed" &&
-        notice("The model gave no usable answer. You can fill the tables in here."),
+        notice(
+          `No usable answer came (${failuresText(prediction.failures) || "see below"}). You can fill the tables in here.`,
+        ),
       [...trouble].map(notice),
       conflicts.map((own) =>
         element("p.notice.conflict", {}, this.choice({ conflict: own.id }, conflictText(own))),
