@@ -5,13 +5,13 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from harness.corrections.ledger import corrected
-from tests.support.review import serving
 
 import harness
+from harness.corrections.ledger import corrected
 from tests.support import files
 from tests.support.browser import LAPTOP, MARKUP, PHONE, PageReader, chromium
 from tests.support.helpers import sheet_rows, write_lines
+from tests.support.review import serving
 from tests.support.reviewing import CLEAN, DISPUTED, FAILED, MARKED_UP, Reviewer, invoice, invoices, run_on
 
 SUPPLIER = "Invoice › Supplier"
@@ -200,6 +200,23 @@ def test_lists_rows_and_a_failed_document(user, server):
     )
 
 
+def test_rows_that_were_left_out_are_taken_up_or_stay_out(user):
+    """The first document has nothing else in that table, and the row has no value."""
+    texts = [f"{invoices()[number][0]}\nBus 5\nTram 9" for number in range(2)]
+    kept = [("Taxi", 30), ("Hotel", 200)]
+    answers = [
+        (texts[0], [invoice(0, lines=[])] * 3 + [invoice(0, lines=[("Bus", None)])] * 2),
+        (texts[1], [invoice(1)] * 3 + [invoice(1, lines=[*kept, ("Bus", 5), ("Tram", 9)])] * 2),
+    ]
+    with serving(run_on(answers).folder) as server:
+        user.open(server, kind="disputed")
+        for _ in range(3):
+            user.keys("Enter" if user.place == ("1", "Lines › Bus › Amount") else "Space")
+        assert user.text(".empty h2") == "Nothing matches."
+    rows = [found.rows for _, prediction in corrected(harness.Run("job")) for found in prediction.tables[1:]]
+    assert rows == [("Bus",), ("Taxi", "Hotel", "Tram")] and on_disk() == {(1, "Amount"): ["9"]}
+
+
 def test_what_is_typed_after_a_dialog_is_not_taken_for_an_accept(user, server):
     user.open(server, q="Fern")
     for number, opening in enumerate(("Control+i", "F1")):
@@ -255,6 +272,19 @@ def test_whole_documents_count_towards_teaching_and_an_audit_hides_the_risks(use
     assert len(set(audited)) == len(audited) >= 4 and user.text(".count b") == "5 of 5"
     statement = server.get("/api/audit")["statement"]
     assert all(text in user.text(".statement") for text in (statement["headline"], *statement["notes"]))
+
+
+def test_without_a_schema_a_document_can_get_anothers_column(user):
+    answers = [
+        ("The Kestrel had timber.", ["| Ship | Cargo |\n|---|---|\n| Kestrel | timber |"]),
+        ("The Tern is from Oslo, with salt.", ["| Ship | Port |\n|---|---|\n| Tern | Oslo |"]),
+    ]
+    with serving(run_on(answers, schema=None).folder) as server:
+        user.open(server, mode="documents", q="Oslo")
+        assert user.text(".source mark") == "Oslo"
+        user.do("select_option", "[name=addColumn]", "Cargo")
+        user.keys(["salt"], "Enter")
+    assert on_disk() == {(1, "Cargo"): ["salt"]}
 
 
 def test_markup_stays_text(user, server):

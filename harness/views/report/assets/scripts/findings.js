@@ -12,7 +12,9 @@ function markOf({ origin, isBlank, risk = 0 }) {
   return { style, ...MARKS[style] };
 }
 
-function markedValue({ value, isBlank, origin, support }, { sign }) {
+function markedValue(finding, { sign }) {
+  const { value, origin, support } = finding;
+  const isBlank = finding.isBlank && !isBareName(finding);
   const isSplit = !origin && !isBlank && support > 0 && support < 1;
   return [
     sign && `${sign}\u00a0`,

@@ -15,7 +15,7 @@ function layOut(gold, predictions) {
     const sheet = sheets.get(key);
     sheet.has.add(side);
     for (const column of table.kind === "record" ? [""] : table.columns) sheet.columns.add(column);
-    for (const row of rows) for (const blank of row.blanks ?? []) sheet.columns.add(blank.column);
+    for (const { column } of rows.flatMap((row) => row.blanks ?? [])) if (column) sheet.columns.add(column);
     placeRows(sheet.lines, side, rows);
   };
   (gold ?? []).forEach((table, at) => table.rows.length && add(at, GOLD, table, goldRows(table)));
@@ -64,6 +64,9 @@ function foundRows(table, { disputed, blanks, names }) {
   return [...rows, ...leftOutRows(blanksAt.get(-1) ?? [])];
 }
 
+// A row that was left out and had no values has one finding, of its name.
+const isBareName = ({ at, row, column, value }) => at == null && !column && value === row;
+
 // A row's findings follow one another, so a column that comes back starts the next row.
 function leftOutRows(findings) {
   const rows = [];
@@ -78,6 +81,7 @@ function leftOutRows(findings) {
         leftOut: rows.length,
         cells: [],
         blanks: [finding],
+        named: isBareName(finding) ? finding : undefined,
         absent: true,
       });
   }
@@ -89,7 +93,7 @@ function leftOutTables({ tables, disputed = [], blanks = [] }, gold) {
   const lacking = [...disputed, ...blanks].filter(([name]) => !tables.some((table) => table.name === name));
   return [...groupBy(lacking, ([name]) => name)].map(([name, [[, first]]]) => {
     const inGold = (gold ?? []).findIndex((table) => table.name.toLowerCase() === name.toLowerCase());
-    const kind = first.column ? "matrix" : "record";
+    const kind = first.column || isBareName(first) ? "matrix" : "record";
     return { name, kind, rows: [], columns: [], cells: [], gold: inGold < 0 ? null : inGold };
   });
 }

@@ -45,9 +45,9 @@ class Actions {
 
   set(values) {
     const { cell } = this.desk;
+    if (JSON.stringify(values) === JSON.stringify(cell.values)) return this.accept();
     if (cell.isName && !values.length)
       return this.desk.say("A row needs its name. Remove the row instead.", "hint");
-    if (!cell.isName && JSON.stringify(values) === JSON.stringify(cell.values)) return this.accept();
     // Once it is saved, a date or number is shown as it was read.
     const stored = (saved) => (cell.place.at != null && saved?.cell(cell.place)?.values) || values;
     return this.settleCell(

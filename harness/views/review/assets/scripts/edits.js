@@ -3,8 +3,8 @@
 const MOST_OFFERS = 6;
 
 // Each has the cell's `values` if it is taken. Those against a list's riskiest member come first.
-function offersFor({ found, byRisk, values, isList, isName }) {
-  const offers = (isName ? [] : byRisk).flatMap((finding) => {
+function offersFor({ found, byRisk, values, isList }) {
+  const offers = byRisk.flatMap((finding) => {
     const isOffered = finding.isBlank && finding.value && !finding.origin;
     const readings = [...(isOffered ? [[finding.value, finding.support]] : []), ...rivalsOf(finding)];
     return readings.map(([value, share]) => {
@@ -36,12 +36,12 @@ function typedValues(text, isList) {
 
 function addressOf({ place: { table, at, row, column }, values, byRisk }) {
   const leftOut = at == null && byRisk.length > 0 && { row, offered: byRisk[0].value };
-  return { table, at, column, old: values, ...leftOut };
+  return { table, at, column: column ?? "", old: values, ...leftOut };
 }
 
 function setting(cell, values) {
   const { table, at } = cell.place;
-  if (!cell.isName) return { kind: "set", ...addressOf(cell), new: values };
+  if (!cell.isName || cell.blanks.length) return { kind: "set", ...addressOf(cell), new: values };
   if (at == null) return { kind: "add_row", table, name: values[0] };
   return { kind: "rename", table, at, name: values[0] };
 }

@@ -30,11 +30,14 @@ class OpenDocument {
     if (!line || !sheet.fields.includes(place.column)) return null;
     const { column } = place;
     const isName = column === NAME;
-    const found = isName ? present([line.sides[OWN].named]) : cellsAt(line, OWN, column);
-    const blanks = isName ? [] : cellsAt(line, OWN, column, "blanks");
-    const values = isName ? present([line.name]) : found.map((finding) => finding.value);
+    const { at, named: name } = line.sides[OWN];
+    const findings = isName
+      ? present([name])
+      : [...cellsAt(line, OWN, column), ...cellsAt(line, OWN, column, "blanks")];
+    const [found, blanks] = [findings.filter((own) => !own.isBlank), findings.filter((own) => own.isBlank)];
+    const values = isName ? present([at != null && line.name]) : found.map((finding) => finding.value);
     const plan = isName ? sheet.plan?.key : named(sheet.plan?.columns ?? [], column);
-    const byRisk = [...found, ...blanks].sort((one, other) => (other.risk ?? 0) - (one.risk ?? 0));
+    const byRisk = findings.toSorted((one, other) => (other.risk ?? 0) - (one.risk ?? 0));
     const isList = Boolean(plan?.many) || values.length > 1;
     return { place, sheet, line, isName, found, blanks, byRisk, values, plan, isList };
   }
