@@ -62,7 +62,8 @@ def on_disk():
     for example, prediction in corrected(harness.Run("job")):
         for cell in (cell for table in prediction.tables for cell in table.cells if cell.origin):
             found.setdefault((int(example.id), cell.column), []).append(cell.value)
-        found |= {(int(example.id), blank.column): [] for _, blank in prediction.blanks}
+        for _, blank in prediction.blanks:
+            found.setdefault((int(example.id), blank.column), [])
     return found
 
 
@@ -213,8 +214,11 @@ def test_rows_that_were_left_out_are_taken_up_or_stay_out(user):
         for _ in range(3):
             user.keys("Enter" if user.place == ("1", "Lines › Bus › Amount") else "Space")
         assert user.text(".empty h2") == "Nothing matches."
+        user.open(server, mode="documents", q="Tern1")
+        user.keys(*["Enter"] * 13)  # over the row that stays out, too
+        assert user.place == ("1", "Lines › Bus › Amount") and not user.texts("dialog")
     rows = [found.rows for _, prediction in corrected(harness.Run("job")) for found in prediction.tables[1:]]
-    assert rows == [("Bus",), ("Taxi", "Hotel", "Tram")] and on_disk() == {(1, "Amount"): ["9"]}
+    assert rows == [("Bus",), ("Taxi", "Hotel", "Tram")] and on_disk()[1, "Amount"] == ["30", "200", "9"]
 
 
 def test_what_is_typed_after_a_dialog_is_not_taken_for_an_accept(user, server):
