@@ -10,6 +10,9 @@ class Actions {
     // A hurried Enter must neither drop a correction nor put it on a row.
     if (conflict) return this.desk.say("Choose whether to apply this correction or to drop it.", "hint");
     if (!cell) return;
+    const { leftOut, blanks } = cell.line.sides[OWN];
+    const staysOut = leftOut != null && !cell.sheet.oneRow && blanks.every(({ origin }) => origin);
+    if (staysOut) return this.desk.list.mode === "cells" ? this.skip(1) : this.moveOn();
     return this.settleCell(
       cell,
       confirming(cell),
