@@ -1,6 +1,5 @@
 """The review page in a real browser, on a real server."""
 
-from contextlib import closing
 from pathlib import Path
 
 import openpyxl
@@ -23,31 +22,44 @@ def browser():
         yield running
 
 
-def using(browser, width, **options):
-    with closing(browser.new_context(viewport={"width": width, "height": 760}, **options)) as context:
-        page, trouble = context.new_page(), []
-        page.set_default_timeout(15_000)
-        page.on("pageerror", lambda error: trouble.append(error))
-        # The policy's refusals go to the console, and so does every request that the server refuses.
-        page.on("console", lambda line: "Failed to load" in line.text or trouble.append(line.text))
-        yield Reviewer(page)
-        assert not trouble and not page.locator("img[src=x]").count()
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+def watched(page):
+    trouble = []
+    page.set_default_timeout(15_000)
+    page.on("pageerror", lambda error: trouble.append(error))
+    # The policy's refusals go to the console, and so does every request that the server refuses.
+    page.on("console", lambda line: "Failed to load" in line.text or trouble.append(line.text))
+    page.on("dialog", lambda asked: asked.accept() if asked.type == "beforeunload" else trouble.append(asked))
+    return page, trouble
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return watched(browser.new_page())
+
+
+def using(tab, width):
+    page, trouble = tab
+    trouble.clear()
+    page.set_viewport_size({"width": width, "height": 760})
+    yield Reviewer(page)
+    assert not trouble and not page.locator("img[src=x]").count()
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 @pytest.fixture
-def user(browser):
-    yield from using(browser, LAPTOP)
+def user(tab):
+    yield from using(tab, LAPTOP)
 
 
 @pytest.fixture
 def phone(browser):
-    yield from using(browser, PHONE, has_touch=True, is_mobile=True, color_scheme="dark")
+    with browser.new_page(has_touch=True, is_mobile=True, color_scheme="dark") as page:
+        yield from using(watched(page), PHONE)
 
 
 @pytest.fixture(params=[LAPTOP, PHONE])
-def typist(browser, request):
-    yield from using(browser, request.param)
+def typist(tab, request):
+    yield from using(tab, request.param)
 
 
 @pytest.fixture

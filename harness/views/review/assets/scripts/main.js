@@ -130,7 +130,7 @@ class Review {
     const closed = () =>
       unsaved?.row ? this.askForRow(unsaved.row.table, unsaved.row) : editor.regainFocus();
     showFailure(error, { typed: unsaved?.text && unsaved, lost, keys: later.length }, closed);
-    if (wasSaving && !error.isGone) this.turns.take(() => desk.refresh());
+    if (desk.list && !error.isGone) this.reconnect(); // what the page shows may be why
   }
 }
 
