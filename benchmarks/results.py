@@ -4,8 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-import harness
-from benchmarks.pools import DATA, real
+from benchmarks.pools import real, run_pool
 from harness.runs.records import BEST_SAMPLE, IN_THE_POOL
 from metrics.scorers import F1Scorer
 from metrics.statistics import ScoreSheet, bootstrap
@@ -97,7 +96,7 @@ def selectors():
 def _measured(name):
     with tempfile.TemporaryDirectory() as folder:
         found = {
-            selector: list(_run(name, selector, Path(folder, selector)).predictions())
+            selector: list(run_pool(name, selector, Path(folder, selector)).predictions())
             for selector in (*SELECTORS, "oracle")
         }
     oracle = found.pop("oracle")
@@ -117,13 +116,6 @@ def _measured(name):
     odd_half |= _estimates({"calibrated": cross_validate(examples[1::2], scorer).sheets["calibrated"]})
     errors = full.calibration_errors
     return [Pool(title, table, whole, odd_half, models, errors) for table, title in POOLS[name].items()]
-
-
-def _run(name, selector, folder):
-    responses = DATA / "responses" / f"{name.removesuffix('_corrected')}.jsonl"
-    dataset = [f"dataset={'e2e' if name == 'entities' else name}", f"dataset.path={DATA / name}"]
-    replay = ["generator=replay", f"generator.path={responses}"]
-    return harness.run([*dataset, *replay, f"selector={selector}", "scorer.align=name"], output=folder)
 
 
 def _sheet(scores):

@@ -3,16 +3,14 @@ from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from strategies.selectors.base import Pool
 from strategies.selectors.calibration.calibration import Calibration, fingerprint
+from strategies.selectors.calibration.open_tables import select_by_expected_f
 from strategies.selectors.calibration.schema_tables import SchemaModel, select_rows_first
 from strategies.selectors.calibration.spelling import Spelling
 from strategies.selectors.consensus import Consensus
-from strategies.selectors.maximizer import from_probabilities
 from strategies.tables.ballot import Ballot
-from strategies.tables.building import Selection, build, standing_lines
+from strategies.tables.building import Selection
 from strategies.tables.nested_ballot import NestedBallot
 
 _AS_WRITTEN = Spelling(merges_copies=False)
@@ -51,12 +49,8 @@ class Calibrated:
         chances = contest.shared_out(model.trust.chances(pool, contest))
         if isinstance(model.trust, SchemaModel):
             return select_rows_first(contest, chances, self.beta)
-        leaders = contest.likeliest(chances)
-        filled = np.minimum(np.bincount(contest.seats, chances), 1)
-        chosen = leaders[from_probabilities(chances[leaders], filled, model.unseen, self.beta)]
-        options = [contest.options[at] for at in chosen.tolist()]
-        rows, _, lines, _ = build(ballot, dict(options), standing_lines(ballot))
-        probabilities = dict(zip((option for _, option in options), chances[chosen].tolist(), strict=True))
+        rows, _, lines, _ = select_by_expected_f(contest, chances, model.unseen, self.beta)
+        probabilities = dict(zip((option for _, option in contest.options), chances.tolist(), strict=True))
         return Selection(rows.with_rows(rows.columns, rows.rows, model.name), ballot, lines, probabilities)
 
     def _respelt(self, ballot: Ballot) -> Ballot:

@@ -15,7 +15,7 @@ from strategies.reader import Reader
 from strategies.selectors.calibrated import Calibrated, from_file
 from strategies.selectors.calibration.calibration import FORMAT, Calibration, TableModel
 from strategies.selectors.calibration.fitting import Labelled, fit
-from strategies.selectors.calibration.offers import teaching_order
+from strategies.selectors.calibration.offers import teaching_order, topics
 from strategies.selectors.calibration.regression import Regression
 from strategies.selectors.calibration.schema_tables import PRIOR, SchemaModel
 from strategies.selectors.calibration.spelling import Spelling
@@ -87,6 +87,27 @@ def test_each_model_is_trusted_in_the_column_that_it_reads_well():
     examples = [labelled(answers(at), bill(Vendor=f"V{at}", Total=at), BILL) for at in range(5)]
     assert values(chosen(examples, answers(77), BILL)[0]) == [["V77", "77"]]
     assert ("Total", "Total: trust B (5 of 5 right) over A (0 of 5 right)") in fit(examples).tables[0].lessons
+
+
+def test_without_a_schema_one_model_can_outvote_two_in_one_column():
+    def table(at, goals):
+        return str(Table.matrix([["", "Goals", "Fouls"], [f"P{at}", str(goals), "2"]]))
+
+    def answers(at):
+        return [table(at, at + 50), table(at, at + 50), table(at, at)]
+
+    examples = [labelled(answers(at), table(at, at)) for at in range(5)]
+    assert values(chosen(examples, answers(9))[0]) == [["9", "2"]]
+
+
+def test_a_name_is_filled_out_only_where_the_text_has_the_longer_one():
+    def table(name):
+        return str(Table.matrix([["", "Goals"], [name, "2"]]))
+
+    examples = [labelled([table("Smith")] * 2, table("John Smith")) for _ in range(5)]
+    for first, expected in (("John", "John Smith"), ("Mary", "Smith")):
+        answers = [f"{first} Smith scored.\n\n{table('Smith')}"] * 2
+        assert chosen(examples, answers)[0].table.rows == (expected,)
 
 
 def test_a_column_that_the_labels_never_fill_keeps_its_value_and_spelling():
@@ -226,6 +247,14 @@ def test_names_are_shortened_unless_the_sample_wrote_them_short_or_two_would_be_
         (("North Owls", "South Owls"), ("Owls", "South Owls")),
     ):
         assert chosen(examples, [table(*written)] * 2)[0].table.rows == expected
+
+
+def test_a_document_whose_samples_disagree_is_offered_first():
+    def covered(*totals):
+        (choice,) = choose(Consensus(), read([bill(Total=own) for own in totals], BILL).pools(Grounding("")))
+        return topics([choice.found], [])
+
+    assert teaching_order({"plain": covered(1, 1, 1), "split": covered(1, 1, 2)}) == ["split", "plain"]
 
 
 def test_the_order_of_offers_is_greedy_coverage():

@@ -1,7 +1,7 @@
 """Fit a calibration to labelled examples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
@@ -15,7 +15,9 @@ from strategies.selectors.calibration import open_tables, schema_tables
 from strategies.selectors.calibration.calibration import FORMAT, Calibration, TableModel, fingerprint
 from strategies.selectors.calibration.contest import Contest
 from strategies.selectors.calibration.lessons import lessons
+from strategies.selectors.calibration.open_tables import OpenModel
 from strategies.selectors.calibration.outcomes import Graded, outcomes
+from strategies.selectors.calibration.schema_tables import SchemaModel
 from strategies.selectors.calibration.spelling import Spelling
 from strategies.selectors.calibration.spelling_learning import Pairs, learn_spelling, learn_spelling_under
 from strategies.selectors.candidates import Candidates, gold_for
@@ -23,6 +25,7 @@ from strategies.tables.schema import Schema
 
 MIN_EXAMPLES = 5
 _FEWEST_OF_A_TABLE = 2
+_FOLDS = 5
 
 
 class Labelled(NamedTuple):
@@ -69,25 +72,42 @@ def _models(samples: Iterable[Sample]) -> list[str]:
 def _fit_table(name: str, labelled: Pairs, schema: Schema | None) -> TableModel:
     models = _models(sample for pool, _ in labelled for sample in pool.samples)
     models = models if len(models) > 1 else []
-    table = schema.table(name) if schema else None
-    spelling = learn_spelling_under(table, labelled) if table else learn_spelling(labelled)
-    cases = graded(
-        labelled, spelling, (schema_tables.SchemaModel if table else open_tables.OpenModel).contest
-    )
-    trust = schema_tables.fit(cases, models) if table else open_tables.fit(cases, models)
+    trust: OpenModel | SchemaModel
+    if table := schema and schema.table(name):
+        spelling = learn_spelling_under(table, labelled)
+        cases = graded(labelled, spelling, SchemaModel.contest)
+        trust = schema_tables.fit(cases, models)
+    else:
+        spelling = learn_spelling(labelled)
+        cases = (
+            _graded_by_the_others(labelled)
+            if len(labelled) > 1
+            else graded(labelled, spelling, OpenModel.contest)
+        )
+        trust = open_tables.fit(cases, models)
     names = Counter(pool.ballot.model.table.key for pool, _ in labelled)
     aliases = {Table(name).key} | {alias for alias, count in names.items() if count > 0.1 * len(labelled)}
     columns = [] if table else list(dict.fromkeys(column for _, gold in labelled for column in gold.columns))
-    unseen = fmean(max(len(case.gold.cells) - int(case.right.sum()), 0) for case in cases)
-    return TableModel(
-        name,
-        sorted(aliases),
-        columns,
-        spelling,
-        trust,
-        unseen,
-        lessons(spelling, trust, cases),
-    )
+    learnt = lessons(spelling, trust, cases)
+    return TableModel(name, sorted(aliases), columns, spelling, trust, _unseen(cases), learnt)
+
+
+def _unseen(cases: Sequence[Graded]) -> float:
+    return fmean(max(len(case.gold.cells) - int(case.right.sum()), 0) for case in cases)
+
+
+def _folds(items: Pairs) -> Iterator[tuple[Pairs, Pairs]]:
+    """Each with the rest."""
+    for fold in range(min(_FOLDS, len(items))):
+        yield items[fold::_FOLDS], [item for at, item in enumerate(items) if at % _FOLDS != fold]
+
+
+def _graded_by_the_others(labelled: Pairs) -> list[Graded]:
+    """One example can teach a header, and would then make guessed headers look safer than they are."""
+    cases = []
+    for held_out, others in _folds(labelled):
+        cases += graded(held_out, learn_spelling(others), OpenModel.contest)
+    return cases
 
 
 def graded(labelled: Pairs, spelling: Spelling, contest_of: Callable[[Pool], Contest]) -> list[Graded]:

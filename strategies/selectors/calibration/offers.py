@@ -8,14 +8,18 @@ from typing import TypeVar
 from strategies.tables.findings import Finding, FoundTable
 
 Id = TypeVar("Id")
-Topic = tuple[str, str]
-"""A table and one of its columns, or of a record's attributes."""
+Topic = tuple[str, str, bool]
+"""A table, one of its columns or attributes, and whether it is the samples' disagreement there."""
 
 
 def topics(tables: Sequence[FoundTable], disputed: Iterable[tuple[str, Finding]]) -> frozenset[Topic]:
     """What a check of this document would give labels for."""
     found = [(table.name, finding) for table in tables for finding in table.cells]
-    return frozenset((name, finding.column or finding.row) for name, finding in (*found, *disputed))
+    return frozenset(
+        (name, finding.column or finding.row, disagree)
+        for name, finding in (*found, *disputed)
+        for disagree in (False, finding.support < 1 or finding.as_written is not None)
+    )
 
 
 def teaching_order(

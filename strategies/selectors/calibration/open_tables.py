@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from typing import Any
 
 import numpy as np
@@ -15,37 +15,42 @@ from metrics.table import Table
 from strategies.evidence.grounding import Grounding
 from strategies.selectors.base import Pool
 from strategies.selectors.calibration.contest import Contest, keys_of
-from strategies.selectors.calibration.effects import with_effects
+from strategies.selectors.calibration.effects import Spreads, with_effects
 from strategies.selectors.calibration.outcomes import Graded
 from strategies.selectors.calibration.regression import Design, Regression, regress, sigmoid
+from strategies.selectors.maximizer import from_probabilities
 from strategies.tables.ballot import DISCOUNT
+from strategies.tables.building import Selection, build, standing_lines
 
-PRIOR = {
-    "bias": 1.42,
-    "dissent": -1.30,
-    "log support": 1.06,
-    "behind the leader": 0.58,
-    "value elsewhere": 0.31,
-    "column left out": 1.43,
-    "respelt": -1.33,
-    "number": 0.56,
-    "with its row": 0.42,
-    "with its column": 0.53,
-    "words not in the text": -1.50,
-    "known value": 2.39,
-    "known under another header": -1.16,
-    "log share of labels with header": 0.65,
-    "log share of those with shape": 0.43,
-    "matrix": 0.78,
-    "new column": -0.56,
-    "new attribute": 0.03,
-    "log words of new attribute": -1.75,
-    "log words of its value": -0.29,
+_PRIOR = {
+    "bias": (1.46, 1.48),
+    "dissent": (-1.90, -1.67),
+    "log support": (1.79, 0.83),
+    "behind the leader": (0.48, 0.61),
+    "value elsewhere": (0.21, 0.34),
+    "column left out": (3.57, 1.83),
+    "respelt": (-2.78, -1.88),
+    "number": (1.44, 0.51),
+    "with its row": (0.36, 0.45),
+    "with its column": (0.48, 0.56),
+    "words not in the text": (-1.52, -1.83),
+    "known value": (2.32, 2.60),
+    "known under another header": (-1.21, -1.66),
+    "log share of labels with header": (0.40, 0.75),
+    "log share of those with shape": (0.78, 0.46),
+    "new header": (-1.08, 0.26),
+    "log words of new attribute": (-1.66, -2.01),
+    "log words of its value": (-0.06, -0.29),
 }
-"""The weights without any label. `python -m benchmarks prior` fits them, on the even half of the pools."""
+"""The weights without any label, for a matrix and a record, as `python -m benchmarks prior` fits them."""
+PRIORS = {
+    kind: {name: both[at] for name, both in _PRIOR.items()} for at, kind in enumerate(("matrix", "record"))
+}
 _SMALL = 3  # digits: such a number is somewhere in most texts, so it is not looked for
 _STRAY_FROM = 16  # samples: of so many, what only one gives is too unlikely to weigh
 _AGREED = 0.7
+_SPREADS = Spreads(column=0.65, shape=0.5, value=1.0, model=0.55)
+_TAILS = 0.25  # most effects are slight, but labels that all point one way may show a large one
 
 
 class OpenModel(Struct, tag="open"):
@@ -73,6 +78,13 @@ class OpenModel(Struct, tag="open"):
         return chances
 
 
+def select_by_expected_f(contest: Contest, chances: Array, unseen: float, beta: float) -> Selection:
+    leaders = contest.likeliest(chances)
+    filled = np.minimum(np.bincount(contest.seats, chances), 1)
+    chosen = leaders[from_probabilities(chances[leaders], filled, unseen, beta)].tolist()
+    return build(contest.ballot, dict(contest.options[at] for at in chosen), standing_lines(contest.ballot))
+
+
 def fit(labelled: Sequence[Graded], models: list[str]) -> OpenModel:
     """The regression sees each example as it will new ones: through the other examples' labels."""
     owns = [_counted(graded.gold) for graded in labelled]
@@ -83,7 +95,9 @@ def fit(labelled: Sequence[Graded], models: list[str]) -> OpenModel:
         designs.append(design_of(pool, contest, models, counts, len(labelled) - 1))
         agreed += right[_agreed_news(pool, contest, counts)].tolist()
         counts.update(own)
-    regression = regress(designs, np.concatenate([graded.right for graded in labelled]), PRIOR)
+    regression = regress(
+        designs, np.concatenate([graded.right for graded in labelled]), PRIORS[labelled[0].gold.kind], _TAILS
+    )
     doubts = agreed.count(False) > agreed.count(True) + 1
     return OpenModel(regression, models, len(labelled), dict(counts), doubts)
 
@@ -111,7 +125,9 @@ def design_of(
         for keys in (contest.headers, *contest.keys)
     )
     is_new, is_known = with_header == 0, (with_value > 0) & ~contest.is_number
-    stated, with_row, with_column, absent = _in_the_text(contest, pool.grounding)
+    stated, with_row, with_column, absent = _in_the_text(
+        contest, pool.grounding, ~is_new | (contest.support >= 0.5)
+    )
     features: dict[str, NDArray[Any]] = _of_the_votes(contest) | {
         "number": contest.is_number,
         "with its row": with_row,
@@ -121,24 +137,22 @@ def design_of(
         "known under another header": (anywhere > 0) & ~is_known & ~contest.is_number,
         "log share of labels with header": np.log((with_header + 0.5) / (documents + 0.5)),
         "log share of those with shape": np.log((with_shape + 0.5) / (with_header + 0.5)),
+        "new header": is_new,
     }
-    if contest.ballot.model.kind == "matrix":
-        features |= {"matrix": features["bias"], "new column": is_new}
-    else:
+    if contest.ballot.model.kind == "record":
         words = np.log([(row.count(" ") + 1, value.count(" ") + 1) for row, _, value in contest.cells]).T
         features |= {
-            "new attribute": is_new,
             "log words of new attribute": is_new * words[0],
             "log words of its value": is_new * words[1],
         }
-    return with_effects(features, stated, pool, contest, models)
+    return with_effects(features, stated, pool, contest, models, _SPREADS)
 
 
-def _in_the_text(contest: Contest, grounding: Grounding) -> Array:
+def _in_the_text(contest: Contest, grounding: Grounding, has_a_chance: NDArray[np.bool_]) -> Array:
     """Whether it states each value, with its row, near its column; the share of its words not there."""
     found = np.zeros((4, len(contest.cells)))
     found[0] = 1
-    for at, cell in enumerate(contest.cells):
+    for at, cell in compress(enumerate(contest.cells), has_a_chance.tolist()):
         if len(value := cell[2]) > _SMALL or not value.isdigit():
             if mention := grounding.find(cell):
                 found[1:3, at] = mention.with_row, mention.with_column

@@ -1,7 +1,7 @@
 """A logistic regression that starts from a prior, so that five labels move it little and a hundred far.
 
 Besides a weight for each feature it has small effects by name, such as for one model in one column. All have
-Gaussian priors, and the fit is the posterior's mode.
+priors, and the fit is the posterior's mode.
 """
 
 from collections.abc import Mapping, Sequence
@@ -27,7 +27,7 @@ class Effect(NamedTuple):
     keys: Sequence[str]
     strength: Array
     spread: float
-    """The standard deviation of their prior."""
+    """The scale of their prior."""
 
 
 class Design(NamedTuple):
@@ -64,20 +64,25 @@ def sigmoid(log_odds: Array) -> Array:
 
 
 def regress(
-    designs: Sequence[Design], right: Array, prior: Mapping[str, float], spread: float = _SPREAD
+    designs: Sequence[Design], right: Array, prior: Mapping[str, float], tails: float = 0.0
 ) -> Regression:
-    """Newton steps, in turn for the weights and for each kind of effect. Linear in the number of options."""
+    """Newton steps, in turn for the weights and for each kind of effect. Linear in the number of options.
+
+    The effects' prior is Student's t with 1 / `tails` degrees of freedom, and so Gaussian at 0.
+    """
     names = list(designs[0].features)
     features = np.array(
         [np.concatenate([design.features[name] for design in designs]) for name in names], float
     )
     start = np.array([prior.get(name, 0.0) for name in names])
-    kinds = {kind: _Effects([design.effects[kind] for design in designs]) for kind in designs[0].effects}
+    kinds = {
+        kind: _Effects([design.effects[kind] for design in designs], tails) for kind in designs[0].effects
+    }
     weights, log_odds = start.copy(), start @ features
     for _ in range(_ROUNDS):
         error, curvature = _slopes(log_odds, right)
-        hessian = (features * curvature) @ features.T + np.eye(len(names)) / spread**2
-        step = np.linalg.solve(hessian, features @ error - (weights - start) / spread**2)
+        hessian = (features * curvature) @ features.T + np.eye(len(names)) / _SPREAD**2
+        step = np.linalg.solve(hessian, features @ error - (weights - start) / _SPREAD**2)
         weights += step
         log_odds += step @ features
         for effects in kinds.values():
@@ -96,17 +101,18 @@ def _slopes(log_odds: Array, right: Array) -> tuple[Array, Array]:
 class _Effects:
     """Those of one kind while they are fitted. No option has two, so all can step at once."""
 
-    def __init__(self, parts: Sequence[Effect]) -> None:
+    def __init__(self, parts: Sequence[Effect], tails: float) -> None:
         self._strength = np.concatenate([part.strength for part in parts]).astype(float)
         self._keys = numbering()
         self._which = numbered((key for part in parts for key in part.keys), self._keys, len(self._strength))
-        self._precision = parts[0].spread ** -2
+        self._spread, self._tails = parts[0].spread, tails
         self._sizes = np.zeros(len(self._keys))
 
     def step(self, error: Array, curvature: Array) -> Array:
         """Returns the change in each option's log-odds."""
-        slope = np.bincount(self._which, self._strength * error) - self._precision * self._sizes
-        bend = np.bincount(self._which, self._strength**2 * curvature) + self._precision
+        precision = (1 + self._tails) / (self._spread**2 + self._tails * self._sizes**2)
+        slope = np.bincount(self._which, self._strength * error) - precision * self._sizes
+        bend = np.bincount(self._which, self._strength**2 * curvature) + precision
         step = np.clip(slope / bend, -1, 1)
         self._sizes += step
         return np.asarray(self._strength * step[self._which])

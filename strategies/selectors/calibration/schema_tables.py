@@ -9,7 +9,7 @@ from msgspec import Struct
 from metrics.similarity import Array
 from strategies.selectors.base import Pool
 from strategies.selectors.calibration.contest import Contest
-from strategies.selectors.calibration.effects import with_effects
+from strategies.selectors.calibration.effects import Spreads, with_effects
 from strategies.selectors.calibration.outcomes import Graded
 from strategies.selectors.calibration.regression import Design, Regression, regress, sigmoid
 from strategies.selectors.consensus import Consensus
@@ -20,6 +20,7 @@ from strategies.tables.rows import WHOLE_DOCUMENT
 ROW = ""
 """The column of the seat that says whether a row is there at all."""
 PRIOR = {"consensus": 0.5, "lead": 6.0}
+_SPREADS = Spreads(column=0.9, shape=0.8, value=1.2, model=1.5)
 
 
 class SchemaModel(Struct, tag="schema"):
@@ -91,7 +92,7 @@ def _design(pool: Pool, contest: Contest, models: Sequence[str]) -> Design:
         "lead": lead * (side * lead > 0),
         "not stated": 1 - stated,
     }
-    return with_effects(features, stated, pool, contest, models)
+    return with_effects(features, stated, pool, contest, models, _SPREADS)
 
 
 def _by_consensus(pool: Pool, contest: Contest) -> list[bool]:

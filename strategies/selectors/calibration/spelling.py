@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from metrics.table import Cell, Row
 from strategies.selectors.calibration.conventions import Convention
 from strategies.tables.ballot import Ballot
+from strategies.tables.likeness import Text
 from strategies.tables.merging import voters_of
 from strategies.tables.nested_ballot import NestedBallot
 from strategies.tables.rows import Rows
@@ -22,22 +23,28 @@ class Spelling(Struct, dict=True, omit_defaults=True):
     values: Convention = field(default_factory=Convention)
     values_under: dict[str, Convention] = {}
     """By column, or in a record by attribute."""
+    fuller_names: dict[str, str] = {}
+    """For a row's name as `rows` spells it, the labels' longer one. Only where the text has that."""
     merges_copies: bool = True
     """Values of one cell that are now spelt alike are one. A schema's list keeps its length."""
 
     def ballot(self, ballot: Ballot, parent: Ballot | None = None) -> Ballot:
         """The votes, had the samples been spelt this way. `parent` replaces a child table's."""
-        samples = self.respell(ballot.samples)
+        samples = self.respell(ballot.samples, ballot.text)
         is_same = all(map(is_, samples, ballot.samples))
         if not isinstance(ballot, NestedBallot):
             return ballot if is_same else Ballot(samples, ballot.text)
         above = parent if isinstance(parent, NestedBallot) else ballot.parent
         return ballot if is_same and above is ballot.parent else ballot.with_samples(samples, above)
 
-    def respell(self, samples: Sequence[Rows]) -> list[Rows]:
+    def respell(self, samples: Sequence[Rows], text: Text | None = None) -> list[Rows]:
         """Rows keep their order and number. A sample that does not change is returned itself."""
-        tables = [rows.table for rows in samples]
-        names = _renaming({table.rows: None for table in tables}, self._row, self.rows.shortens_names)
+
+        def row_name(written: str) -> str:
+            fuller = self.fuller_names.get(name := self._row(written))
+            return fuller if fuller and text and text.quotes(fuller) else name
+
+        names = _renaming({rows.table.rows: None for rows in samples}, row_name, self.rows.shortens_names)
         columns = _renaming({rows.columns: None for rows in samples}, self._column) | {"": ""}
         value_under = self._value
 

@@ -26,22 +26,24 @@ def learn_spelling(pairs: Pairs) -> Spelling:
     if pairs[0][1].kind == "record":
         headers = Spelling(_attributes(pairs, Convention()))
     else:
-        rows = _row_names(pairs)
-        headers = Spelling(rows, _attributes(pairs, rows))
+        names = _row_names(pairs)
+        rows = Learner(_name_evidence, _NAME_CUTS).learn(names)
+        headers = Spelling(rows, _attributes(pairs, rows), fuller_names=_fuller_names(names, rows))
     by_header = _values(pairs, headers)
     general = Learner(lambda *_: inf).learn([seen for own in by_header.values() for seen in own])
-    return Spelling(headers.rows, headers.columns, general, _by_column(by_header, general, is_wary=False))
+    return replace(headers, values=general, values_under=_by_column(by_header, general, is_wary=False))
 
 
 def learn_spelling_under(table: TableSchema, pairs: Pairs) -> Spelling:
     """Headers and typed values have their one form already, and no column speaks for another."""
     texts = {field.name for field in table.fields if field.type == "text"}
-    rows = _row_names(pairs, is_wary=True) if table.key and table.key.name in texts else Convention()
+    names = _row_names(pairs) if table.key and table.key.name in texts else []
+    rows = Learner(_name_evidence, _NAME_CUTS, is_wary=True).learn(names)
     by_header = {header: own for header, own in _values(pairs, Spelling(rows)).items() if header in texts}
     return Spelling(rows, values_under=_by_column(by_header, Convention(), is_wary=True), merges_copies=False)
 
 
-def _row_names(pairs: Pairs, is_wary: bool = False) -> Convention:
+def _row_names(pairs: Pairs) -> list[Observation]:
     """A row stands for the gold row of the same name, or else of a longer or shorter form of it."""
     observations: list[Observation] = []
     for pool, gold in pairs:
@@ -51,7 +53,22 @@ def _row_names(pairs: Pairs, is_wary: bool = False) -> Convention:
             same = [name for name in names if names[name].words == own.words]
             if len(related := same or [name for name in names if names[name].nests_with(own)]) == 1:
                 observations.append((row, related))
-    return Learner(_name_evidence, _NAME_CUTS, is_wary).learn(observations)
+    return observations
+
+
+def _fuller_names(observations: Sequence[Observation], rows: Convention) -> dict[str, str]:
+    """For the names that gold has, more than once and always, in one longer form."""
+    instead = defaultdict[str, list[str]](list)
+    for written, golds in observations:
+        instead[rows.apply(written)] += golds
+    return {
+        name: golds[0]
+        for name, golds in instead.items()
+        if len(golds) > 1
+        and len(set(golds)) == 1
+        and _bare(name).words < _bare(golds[0]).words
+        and substance(name) == substance(golds[0])
+    }
 
 
 def _bare(name: str) -> Name:
@@ -105,7 +122,12 @@ def _values(pairs: Pairs, headers: Spelling) -> dict[str, list[Observation]]:
         truth: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         for row, column, value in gold.cells:
             truth[row, column].add(value)
-        cells = (cell for rows in headers.respell(pool.rows) for _, own in rows.rows for cell in own)
+        cells = (
+            cell
+            for rows in headers.respell(pool.rows, pool.grounding)
+            for _, own in rows.rows
+            for cell in own
+        )
         for row, column, value in dict.fromkeys(cells):
             if (row, column) in truth:
                 by_header[column or row].append((value, truth[row, column]))
