@@ -5,9 +5,12 @@ import os
 import platform
 
 from benchmarks import (
+    audit,
     bert,
     conversion,
+    corrections,
     evidence,
+    few_labels,
     fine_tuned,
     growth,
     local_model,
@@ -19,9 +22,12 @@ from benchmarks import (
     quality,
     reading,
     results,
+    review,
     schemas,
     scorers,
     selection,
+    teaching,
+    workbook,
 )
 from benchmarks.pools import DATA
 
@@ -29,6 +35,7 @@ TIMINGS = [
     *(selection.mbr, selection.large, selection.built, bert.bert),
     *(processes.whole, processes.draws, processes.start, processes.scale, processes.compare, page.page),
     *(growth.growth, reading.reading, conversion.conversion, schemas.schemas, parts.parts),
+    *(workbook.workbook, corrections.corrections, review.review),
     *(
         provider.throughput,
         provider.pace,
@@ -41,6 +48,8 @@ TIMINGS = [
 ON_REQUEST = [
     *(results.selectors, quality.sampling, quality.small_pools),
     *(evidence.evidence, evidence.risk, scorers.scorers, scorers.against_the_text),
+    *(few_labels.few_labels, few_labels.offers, few_labels.prior, teaching.teaching),
+    *(corrections.landing, audit.audit),
     *(fine_tuned.fine_tuned, fine_tuned.seq2seq),
 ]
 """Scores, and what must first train a model."""
