@@ -50,7 +50,8 @@ class Screen {
     if (hasMoved) {
       fill(this.spoken, spoken(desk));
       this.sidebar.revealCurrent();
-      this.card.node.scrollIntoView({ block: "nearest" }); // on a narrow screen, the tables lie below it
+      // On a narrow screen, the tables and the list lie below it.
+      if (!this.sidebar.filters.matches(":focus-within")) this.card.node.scrollIntoView({ block: "nearest" });
     }
     Object.assign(this, { document, place: desk.place });
   }
