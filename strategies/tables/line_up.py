@@ -19,7 +19,7 @@ from strategies.tables.likeness import (
 )
 from strategies.tables.merging import Group, earliest, merge
 from strategies.tables.names import name_of
-from strategies.tables.rows import Rows
+from strategies.tables.rows import WHOLE_DOCUMENT, Rows
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def _names_only_count(samples: Sequence[Rows], text: Text) -> bool:
 
 
 def _text_repeats_a_name(written: list[Written], text: Text) -> bool:
-    names = {row[0] for _, row, _ in written}
+    names = {row[0] for _, row, _ in written} - {WHOLE_DOCUMENT}
     return text.has_lines and any(not name or len(text.lines_with((name, ()))) > 1 for name in names)
 
 
