@@ -129,6 +129,9 @@ class StatedNumbers:
     def _by_size(self) -> dict[str, list[Spot]]:
         by_size: dict[str, list[Spot]] = defaultdict(list)
         for numeral, start, end in self._numerals():
+            if numeral.isdigit() and numeral[0] != "0":  # most are, and have one reading
+                by_size[numeral].append(Spot(start, end))
+                continue
             ambiguous = is_ambiguous(numeral)
             for size, mark in {size: mark for mark, size in readings(numeral).items()}.items():
                 by_size[size].append(Spot(start, end, mark if ambiguous else None))
