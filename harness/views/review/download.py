@@ -1,14 +1,17 @@
 """The workbook with all corrections so far. A process of its own writes it, so that keys do not wait."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
+from functools import partial
 from pathlib import Path
 
 from harness.corrections.ledger import Ledger
-from harness.runs.folder import WORKBOOK
+from harness.runs.folder import BASELINES, WORKBOOK
+from harness.saving import save_file
 from harness.views.review.refusals import Replaced
 from harness.views.review.snapshot import Snapshot
 from metrics.errors import InputError, require
@@ -57,6 +60,8 @@ def _write(folder: Path, scratch: Path, margin: float | None) -> None:
     export_tables(snapshot.run, ledger.schema, scratch, ledger, margin)
     if not snapshot.is_current():
         raise Replaced
+    for baseline in (scratch / BASELINES).iterdir():  # so that edits in the download can be taken up
+        save_file(folder / BASELINES / baseline.name, partial(shutil.copyfile, baseline))
 
 
 if __name__ == "__main__":

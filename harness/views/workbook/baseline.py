@@ -1,32 +1,32 @@
-"""What a workbook showed when it was written, in a hidden sheet of its own.
+"""What a workbook showed when it was written.
 
-An edit is a difference from this, and never from the run's folder, which may have moved on. The sheet holds
-compressed JSON lines in Base64, which no spreadsheet program rewrites: one per document, then the `Header`.
+An edit is a difference from this, and never from the run's tables, which may have moved on. It is a file of
+compressed JSON lines: one per document, then the `Header`. The workbook holds only its name, so that a value
+deleted from a copy is gone from that copy.
 """
 
-import base64
 import gzip
-import io
+import hashlib
+import re
 import zlib
 from collections.abc import Iterable
-from functools import partial
-from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.runs.folder import BASELINES, BESIDE
 from harness.runs.records import Prediction
 from harness.spreadsheet_text import BASELINE
 from harness.views.workbook.xlsx import Book, Sheet
-from metrics.errors import require
+from metrics.errors import InputError, require
 from strategies.tables.schema import TableSchema
 
 FORMAT = 1
-TITLE = "The values as table-harness wrote them. Without this sheet, edits are not taken up."
-_CELL_BYTES = 24_000
-_MAX_MEGABYTES = 2_000
+TITLE = "Names the record of what table-harness wrote here. Without this sheet, edits are not taken up."
+_NAME = re.compile(r"[0-9a-f]{32}\.jsonl\.gz")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -87,32 +87,38 @@ def _without_gold(prediction: Prediction) -> Prediction:
     return replace(prediction, scores={}, missed=[], gradings=[]) if is_scored else prediction
 
 
-class BaselineSheet:
-    def __init__(self, book: Book) -> None:
+class BaselineWriter:
+    def __init__(self, book: Book, folder: Path) -> None:
         self._sheet = Sheet(book, book.names.take(BASELINE), [TITLE], [100], is_list=False, is_hidden=True)
-        self._waiting = b""
+        self._draft, self._digest = folder / BASELINES / "draft", hashlib.sha256()
+        self._draft.parent.mkdir(exist_ok=True)
+        self._file = book.enter_context(self._draft.open("wb"))
 
-    def add(self, content: bytes, least: int = _CELL_BYTES) -> None:
-        """Cells are filled, so that one that is lost cannot be just some documents."""
-        self._waiting += content
-        while len(self._waiting) >= least:
-            piece, self._waiting = self._waiting[:_CELL_BYTES], self._waiting[_CELL_BYTES:]
-            self._sheet.append([base64.b64encode(piece).decode()])
+    def add(self, content: bytes) -> None:
+        self._file.write(content)
+        self._digest.update(content)
 
     def finish(self, header: Header) -> None:
-        self.add(gzip.compress(_encode(header), mtime=0), 1)
+        """It is named by its content, so none replaces that of an earlier workbook."""
+        self.add(gzip.compress(_encode(header), mtime=0))
+        self._file.close()
+        name = f"{self._digest.hexdigest()[:32]}.jsonl.gz"
+        self._draft.replace(self._draft.with_name(name))
+        self._sheet.append([name])
 
 
-def read_baseline(cells: Iterable[str]) -> Baseline:
-    """From the cells below the title. Raises ValueError if they were changed."""
+def read_baseline(name: str, folder: Path) -> Baseline:
+    """`name` is the cell below the title, and `folder` the workbook's."""
+    require(_NAME.fullmatch(name), f"its sheet {BASELINE} was changed")
+    places = (own / BASELINES / name for own in (folder, folder / BESIDE))
+    if (path := next(filter(Path.is_file, places), None)) is None:
+        raise InputError(f"it was written for another folder, or {folder / BASELINES / name} was deleted")
     try:
-        with gzip.open(io.BytesIO(b"".join(map(base64.b64decode, cells)))) as file:
-            content = b"".join(islice(iter(partial(file.read, 1_000_000), b""), _MAX_MEGABYTES))
-    except (OSError, EOFError, zlib.error) as error:
-        raise ValueError(error) from error
-    documents, _, header = content.rpartition(b"\n")
-    version = msgspec.json.decode(header, type=_Version).format
-    require(version == FORMAT, f"it is in format {version}; a later release may read it")
-    return Baseline(
-        msgspec.json.decode(header, type=Header), msgspec.json.Decoder(Shown).decode_lines(documents)
-    )
+        documents, _, header = gzip.decompress(path.read_bytes()).rpartition(b"\n")
+        version = msgspec.json.decode(header, type=_Version).format
+        require(version == FORMAT, f"it is in format {version}; a later release may read it")
+        return Baseline(
+            msgspec.json.decode(header, type=Header), msgspec.json.Decoder(Shown).decode_lines(documents)
+        )
+    except (OSError, EOFError, zlib.error, msgspec.DecodeError) as error:
+        raise InputError(f"{path} is damaged: {error}") from error

@@ -16,7 +16,7 @@ from harness.runs.folder import CSV_FOLDER, EXAMPLES, PREDICTIONS, SCHEMA, WORKB
 from harness.runs.records import Prediction, Summary
 from harness.spreadsheet_text import OWN_SHEETS
 from harness.views.accuracy_sheet import write_accuracy
-from harness.views.workbook.baseline import BaselineSheet, Header, Shown, line_ref, packed
+from harness.views.workbook.baseline import BaselineWriter, Header, Shown, line_ref, packed
 from harness.views.workbook.carried import Carried
 from harness.views.workbook.drafts import Draft
 from harness.views.workbook.layout import observed_schemas
@@ -65,7 +65,7 @@ def export_tables(
         export = _Export(book, folder, run, schema, layout, ledger)
         write_accuracy(book, Audit(run, ledger).statement(margin))
         write_legend(book, run.summary)
-        baseline = BaselineSheet(book)
+        baseline = BaselineWriter(book, folder)
         for draft in spread(export.draft, _stretches(run)):
             export.keep(draft)
             baseline.add(draft.baseline)

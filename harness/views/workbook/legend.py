@@ -51,8 +51,7 @@ _SECTIONS = {
         "model's answers that gave the value, and rivals are what the others gave.",
         "Status": "Every document, and which of its blanks are disputed or not stated.",
         "Accuracy": "The share of wrong and of missed cells, once a random sample has been audited.",
-        "Baseline (hidden)": "A packed copy of all values as written, by which your edits are found. "
-        "Delete it from a copy that you pass on.",
+        "Baseline (hidden)": "Names the file in the run's folder by which your edits are found.",
     },
 }
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -45,16 +46,13 @@ class SavedRow(Struct, gc=False):
         return f"sheet {self.sheet}, row {self.number}"
 
 
-def baseline_in(sheets: Sheets) -> Baseline:
+def baseline_in(sheets: Sheets, folder: Path) -> Baseline:
     for name in [own for own in sheets if own.startswith(BASELINE)]:  # a table may be called so too
         first = list(islice(sheets[name], 1))
         if not first or first[0][1][0] != TITLE:
             sheets[name] = chain(first, sheets[name])
         else:
-            try:
-                return read_baseline(cells[0] for _, cells in sheets[name])
-            except ValueError as error:
-                raise InputError(f"its sheet {name} cannot be read: {error}") from error
+            return read_baseline(next((str(cells[0]) for _, cells in sheets[name]), ""), folder)
     raise InputError(f"it lacks the hidden sheet {BASELINE}, as workbooks of earlier releases do")
 
 

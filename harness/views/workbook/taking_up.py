@@ -52,7 +52,7 @@ def _take_up(folder: Path) -> list[str]:
         with ExitStack() as stack:
             try:
                 sheets = stack.enter_context(open_xlsx(path, hidden=True))
-                baseline = baseline_in(sheets)
+                baseline = baseline_in(sheets, folder)
             except InputError as error:
                 # What is no workbook at all is kept like any other file that is not ours.
                 return [f"No edits can be taken up from {path}: {error}."] if is_zipfile(path) else []
