@@ -324,12 +324,18 @@ def test_a_sheet_cut_down_to_some_documents_removes_no_others(job):
 def test_a_workbook_without_a_sound_baseline_is_kept_and_named(job):
     for damage in (
         lambda book: book["Baseline"].sheet.cell(2, 1, "AAAA"),
+        lambda book: book["Baseline"].sheet.cell(2, 1, "0" * 32 + ".jsonl.gz"),
         lambda b: b["book"].remove(b["Baseline"].sheet),
     ):
         with edited() as book:
             book["Lines"].set(0, Amount=1)
             damage(book)
         assert "No edits can be taken up" in take_up(OUT)[0] and not changes()
+
+
+def test_the_hidden_sheet_holds_only_the_name_of_a_file(job):
+    _, *rest = openpyxl.load_workbook(BOOK)["Baseline"].values
+    assert rest == [(path.name,) for path in (OUT / ".baselines").iterdir()]
 
 
 def test_without_a_schema_and_over_several_sheets(monkeypatch):
