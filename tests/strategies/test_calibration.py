@@ -151,6 +151,18 @@ def test_keyless_rows_keep_their_copies_and_lose_the_row_that_the_labels_remove(
     assert ("", 'Rows: doubt "Subtotal" (0 of 5 right)') in fit(examples).tables[0].lessons
 
 
+def test_a_long_keyless_table_teaches_spelling_and_whom_to_trust():
+    def lines(at, ending="", error=0):
+        return {"Lines": [{"Item": f"Part {at}{row}{ending}", "Amount": row + error} for row in range(40)]}
+
+    def answers(at):
+        return [lines(at, " (new)", 100), lines(at, " (new)", 100), lines(at, " (new)")]
+
+    examples = [labelled(answers(at), lines(at), LINES) for at in range(1, 6)]
+    assert values(chosen(examples, answers(7), LINES)[0]) == [[f"Part 7{row}", str(row)] for row in range(40)]
+    assert [column for column, words in fit(examples).tables[0].lessons if "trust" in words] == ["Amount"]
+
+
 def test_respelt_children_stay_under_their_parents_and_lists_keep_their_length():
     def orders(at, spelt=str):
         return {

@@ -86,7 +86,8 @@ def _of_models(trust: Trust, labelled: Sequence[Graded]) -> Iterator[tuple[float
         ranked = sorted(trust.models, key=lambda model: -_weight(trust, model, column))
         ends = ranked[0], ranked[-1]
         lead = _weight(trust, ends[0], column) - _weight(trust, ends[1], column)
-        if lead > _NOTABLE and min(given[model, column] for model in ends) > 1:
+        best, worst = (right[model, column] / max(given[model, column], 1) for model in ends)
+        if lead > _NOTABLE and best > worst and min(given[model, column] for model in ends) > 1:
             records = (f"{model} ({right[model, column]} of {given[model, column]} right)" for model in ends)
             yield lead, column, "trust {} over {}".format(*records)
 
@@ -107,7 +108,7 @@ def _of_values(trust: Trust, labelled: Sequence[Graded]) -> Iterator[tuple[float
                 seen[contest.headers[at], value].append((hits[at], chances[at]))
     doubted = {key: own for key, own in seen.items() if len(own) > 1 and np.mean(own, axis=0).max() < 0.5}
     for (column, value), own in doubted.items():
-        if value is None or (column, None) not in doubted:
+        if value is None or not ((column, None) in doubted or value.isdigit()):
             what = "even what most samples give" if value is None else f'"{value}"'
             right = sum(hit for hit, _ in own)
             yield len(own) - 2 * right, column, f"doubt {what} ({right} of {len(own)} right)"

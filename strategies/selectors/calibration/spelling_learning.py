@@ -1,7 +1,7 @@
 """Learn a table's spelling. Headers are matched to gold's by their values, and values by their headers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from math import inf
 
@@ -20,6 +20,7 @@ Pairs = Sequence[tuple[Pool, Table]]
 """One table's pools, each with its gold."""
 _NAME_CUTS = ("drop_brackets", "last_word")
 _VALUE_CUTS = ("drop_brackets", "first_item", "outer_words")
+_MOST_COMPARED = 16
 
 
 def learn_spelling(pairs: Pairs) -> Spelling:
@@ -119,19 +120,32 @@ def _values(pairs: Pairs, headers: Spelling) -> dict[str, list[Observation]]:
     """By column, or in a record by attribute."""
     by_header: defaultdict[str, list[Observation]] = defaultdict(list)
     for pool, gold in pairs:
-        truth: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        truth: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for row, column, value in gold.cells:
-            truth[row, column].add(value)
-        cells = (
-            cell
-            for rows in headers.respell(pool.rows, pool.grounding)
-            for _, own in rows.rows
-            for cell in own
-        )
-        for row, column, value in dict.fromkeys(cells):
-            if (row, column) in truth:
-                by_header[column or row].append((value, truth[row, column]))
+            truth[row, column].append(value)
+        nearest = {place: _nearest(values) for place, values in truth.items()}
+        samples = headers.respell(pool.rows, pool.grounding)
+        for row, column, value in dict.fromkeys(cell for rows in samples for cell in rows.table.cells):
+            if (row, column) in nearest:
+                by_header[column or row].append((value, nearest[row, column](value)))
     return by_header
+
+
+def _nearest(values: list[str]) -> Callable[[str], list[str]]:
+    """Rows without a key put a whole column in one place. Of so many, a value's rarest word picks some."""
+    if len(values) <= _MOST_COMPARED:
+        return lambda _: values
+    exact, holders = set(values), defaultdict[str, list[str]](list)
+    for value in values:
+        for word in set(words(value)):
+            holders[word].append(value)
+
+    def nearest(written: str) -> list[str]:
+        if written in exact:
+            return [written]
+        return min(filter(None, map(holders.get, words(written))), key=len, default=[])[:_MOST_COMPARED]
+
+    return nearest
 
 
 def _by_column(
