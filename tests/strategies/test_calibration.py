@@ -14,7 +14,7 @@ from strategies.model import Sample
 from strategies.reader import Reader
 from strategies.selectors.calibrated import Calibrated, from_file
 from strategies.selectors.calibration.calibration import FORMAT, Calibration, TableModel
-from strategies.selectors.calibration.fitting import Labelled, fit
+from strategies.selectors.calibration.fitting import Labelled, fit, graded, paired_tables
 from strategies.selectors.calibration.offers import teaching_order, topics
 from strategies.selectors.calibration.regression import Regression
 from strategies.selectors.calibration.schema_tables import PRIOR, SchemaModel
@@ -67,7 +67,15 @@ def bill(**fields):
     return {"Bill": [fields]}
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+NIGHTS = {
+    "name": "a copy that few samples have, but the text too",
+    "schema": LINES,
+    "text": "Night 120\nNight 120\nTaxi 40",
+    "samples": [{"response": {"Lines": [{"Item": "Night", "Amount": 120}] * n}} for n in (2, 2, *[1] * 6)],
+}
+
+
+@pytest.mark.parametrize("case", [*CASES, NIGHTS], ids=lambda case: case["name"])
 @pytest.mark.parametrize("n", [1, 2, 3, 8])
 def test_without_labels_a_schemas_tables_are_those_of_consensus(case, n):
     candidates = read([sample["response"] for sample in case["samples"][-n:]], case["schema"], case["text"])
@@ -149,6 +157,22 @@ def test_keyless_rows_keep_their_copies_and_lose_the_row_that_the_labels_remove(
     assert values(choice) == [["Part 9", "9"], ["Night", "109"], ["Night", "109"], ["Taxi", "4"]]
     assert [blank.value for blank in choice.disputed] == ["Subtotal", "231"]
     assert ("", 'Rows: doubt "Subtotal" (0 of 5 right)') in fit(examples).tables[0].lessons
+
+
+def test_a_copy_too_many_is_wrong():
+    def order(*tags):
+        return {"Orders": [{"Buyer": "Ann", "Tags": tags}]}
+
+    pairs = paired_tables([labelled([order("red", "red")] * 2, order("red"), ORDERS)])["Orders"]
+    (case,) = graded(pairs, Spelling(merges_copies=False), SchemaModel.contest)
+    assert case.right.tolist() == [True, True, False]  # the row, and each copy
+
+
+def test_a_typed_value_is_never_respelt():
+    schema = "tables: {Bill: {columns: {State: {choices: [Paid, Paid late]}}}}"
+    examples = [labelled([bill(State="Paid late")] * 2, bill(State="Paid"), schema) for _ in range(5)]
+    assert examples[0].candidates.outputs[0][0].table.cells != examples[0].gold[0].cells
+    assert fit(examples).tables[0].spelling.values_under == {}
 
 
 def test_a_long_keyless_table_teaches_spelling_and_whom_to_trust():

@@ -46,7 +46,8 @@ class Spelling(Struct, dict=True, omit_defaults=True):
 
         names = _renaming({rows.table.rows: None for rows in samples}, row_name, self.rows.shortens_names)
         columns = _renaming({rows.columns: None for rows in samples}, self._column) | {"": ""}
-        value_under = self._value
+        renamed = {old for renaming in (names, columns) for old, new in renaming.items() if old != new}
+        value_under, keeps_values = self._value, not self.values_under and self.values == Convention()
 
         @cache
         def respelt_cell(cell: Cell) -> Cell:
@@ -59,6 +60,8 @@ class Spelling(Struct, dict=True, omit_defaults=True):
             return names[row[0]], tuple(dict.fromkeys(cells) if self.merges_copies else cells)
 
         def respelt(rows: Rows) -> Rows:
+            if keeps_values and renamed.isdisjoint(rows.columns) and renamed.isdisjoint(rows.table.rows):
+                return rows
             header, new = tuple(map(columns.__getitem__, rows.columns)), tuple(map(respelt_row, rows.rows))
             if header == rows.columns and new == rows.rows:
                 return rows
