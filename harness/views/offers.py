@@ -22,7 +22,7 @@ def offers(run: Run, ledger: Ledger) -> list[str]:
         if str(own.id) not in labels and str(own.id) not in audited
     }
     checked = (
-        {(rows.name, column or row) for rows in label.tables for row, column, _ in rows.table.cells}
+        {(rows.name, column or row, False) for rows in label.tables for row, column, _ in rows.table.cells}
         for key, label in labels.items()
         if key not in audited
     )
