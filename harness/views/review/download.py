@@ -65,6 +65,8 @@ def _write(folder: Path, scratch: Path, margin: float | None) -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(19)  # the browser goes first
     try:
         _write(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]) or None)
     except (InputError, OSError) as error:
