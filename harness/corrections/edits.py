@@ -56,8 +56,23 @@ class AddRow(_Edit, frozen=True, tag="add_row"):
     table: str
     name: str = ""
     cells: dict[str, Values] = {}
-    parent: int | None = None
-    """In a child table, its parent's position. Rows added earlier in the same action follow those shown."""
+    parent: int | str | None = None
+    """In a child table, its parent's position, or the `handle` that it was added with.
+
+    Rows added earlier in the same action follow those shown.
+    """
+    handle: str = ""
+    """A lasting name of the caller's choice, for `ReworkRow`."""
+
+
+class ReworkRow(_Edit, frozen=True, tag="rework_row"):
+    """Changes a row that was added with this `handle`, and that what was shown is too old to have."""
+
+    table: str
+    handle: str
+    cells: dict[str, Values] = {}
+    name: str | None = None
+    parent: int | str | None = None
 
 
 class RemoveRow(_Edit, frozen=True, tag="remove_row"):
@@ -87,4 +102,4 @@ class Settle(_Edit, frozen=True, tag="settle"):
     """For a child row that is added anew."""
 
 
-Edit = SetCell | Confirm | RenameRow | AddRow | RemoveRow | Check | Uncheck | Settle
+Edit = SetCell | Confirm | RenameRow | AddRow | ReworkRow | RemoveRow | Check | Uncheck | Settle

@@ -3,7 +3,17 @@
 from collections import defaultdict
 from typing import Any
 
-from harness.corrections.edits import AddRow, Confirm, Edit, RemoveRow, RenameRow, SetCell, Settle, Uncheck
+from harness.corrections.edits import (
+    AddRow,
+    Confirm,
+    Edit,
+    RemoveRow,
+    RenameRow,
+    ReworkRow,
+    SetCell,
+    Settle,
+    Uncheck,
+)
 from harness.corrections.handles import Handles
 from harness.corrections.history import History
 from harness.corrections.left_out import as_stored, left_out_rows
@@ -26,6 +36,7 @@ class Recorder:
         self, action: Action, history: History, text: str, shown: Prediction, schema: Schema | None
     ) -> None:
         self._action, self._shown, self._schema, self._source = action, shown, schema, Source(text)
+        self._history = history
         self._shapes, self._handles = shapes_of(shown.tables, schema), Handles(action, history)
         self._rows = {shape: shape.rows() for shape in self._shapes}
         self._findings = {shape: shape.found.by_row() if shape.found else [] for shape in self._shapes}
@@ -42,6 +53,8 @@ class Recorder:
                 self._set(self._shape(edit.table), edit.at, NAME, (edit.name,))
             case AddRow():
                 self._add_row(edit)
+            case ReworkRow():
+                self._rework(edit)
             case RemoveRow():
                 self._remove_row(self._shape(edit.table), edit.at)
             case Uncheck():
@@ -161,8 +174,7 @@ class Recorder:
             require(
                 not any(row.cells for row in self._rows[shape]), f"{shape.name} has one row: change its cells"
             )
-            for column, values in typed.items():
-                self._set(shape, 0 if self._rows[shape] else None, column, values)
+            self._fill(shape, typed)
             return
         require(shape.has_names or shape.single or not edit.name, f"the rows of {shape.name} have no names")
         typed = ({NAME: (edit.name,)} if shape.has_names else {}) | typed
@@ -177,14 +189,35 @@ class Recorder:
         require(cells or shape.children, "a new row needs a name or a value")
         if shape.parent and PARENT not in cells:
             cells |= self._parent(self._shape(shape.parent), edit.parent, offered is not None)
-        handle, words = f"{self._action.id}.{len(self._action.changes)}", in_words(cells)
+        handle, words = edit.handle or f"{self._action.id}.{len(self._action.changes)}", in_words(cells)
         self._action.rows[handle] = shape.name, None
         self._added[shape.name].append(handle)
         self.change("add_row", table=shape.name, handle=handle, row=words, offered=offered)
         for column, values in cells.items():
             self._say(shape, handle, words, column, (), values)
 
-    def _parent(self, parent: Shape, at: int | None, may_lack: bool) -> dict[str, Values]:
+    def _fill(self, one_row: Shape, typed: dict[str, Values]) -> None:
+        for column, values in typed.items():
+            self._set(one_row, 0 if self._rows[one_row] else None, column, values)
+
+    def _rework(self, edit: ReworkRow) -> None:
+        shape = self._shape(edit.table, True, list(edit.cells) == [""])
+        typed = {self._column(shape, column): values for column, values in edit.cells.items()}
+        if shape.is_one_row:
+            self._fill(shape, typed)
+            return
+        typed |= {} if edit.name is None else {NAME: (edit.name,)}
+        cells = {column: self._read(shape, column, values, [], ()) for column, values in typed.items()}
+        if shape.parent and edit.parent is not None:
+            cells |= self._parent(self._shape(shape.parent), edit.parent, False)
+        said = {column: change.new for column, change in self._history.row(edit.handle).cells.items()}
+        self._action.rows[edit.handle] = shape.name, None
+        for column, values in cells.items():
+            self._say(shape, edit.handle, in_words(said), column, said.get(column, ()), values)
+
+    def _parent(self, parent: Shape, at: int | str | None, may_lack: bool) -> dict[str, Values]:
+        if isinstance(at, str):
+            return {PARENT: (at,)}
         shown, added = len(self._rows[parent]), self._added[parent.name]
         if at is None and shown + len(added) != 1:
             require(

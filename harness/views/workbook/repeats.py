@@ -4,8 +4,9 @@ Each action notes which edits it took from which workbook. One that is there aga
 recorded once, and stays undone or overruled if that happened since.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
 import msgspec
 from msgspec import Struct
@@ -15,19 +16,26 @@ from harness.corrections.edits import AddRow, Confirm, Edit, RemoveRow, RenameRo
 from harness.corrections.shapes import titles
 from harness.runs.corrections import Action
 from harness.runs.records import Prediction, RowSource
+from harness.spreadsheet_text import CHECKED
+from harness.views.workbook.added_rows import earlier_handles, reworking
 from harness.views.workbook.baseline import Header
 from harness.views.workbook.saved import Remarks
 
 _Slot = tuple[object, ...]
 """What an edit is about. A later edit in its slot replaces it."""
+_LACKING = (
+    "To take an edit back, change it in the new workbook. "
+    "Those that were taken from this one earlier stay, though it now lacks them, in"
+)
+_REWORKED = "New rows that are much like one which an earlier save added have replaced it, in"
 
 
 class _Batch(Struct, omit_defaults=True):
     workbook: str
     number: int
     """So that no two of a document's batches are alike."""
-    edits: list[tuple[int, Edit]]
-    """Each with the number of rows just like it that were added before."""
+    edits: list[Edit]
+    """A row that was added or reworked is here whole, with its handle."""
     file: str = ""
     remarks: list[str] = []
 
@@ -50,57 +58,70 @@ class Earlier:
     def __init__(self, header: Header, batches: Sequence[str]) -> None:
         self._header, self._count = header, len(batches)
         decoded = (msgspec.json.decode(batch, type=_Batch) for batch in batches if header.id in batch)
-        self._taken = {_slot(copy, edit): edit for batch in decoded for copy, edit in batch.edits}
+        self._taken = {_slot(edit): edit for batch in decoded for edit in batch.edits}
 
     def fresh(self, edits: Sequence[Edit], shown: Prediction, remarks: Remarks) -> tuple[list[Edit], str]:
         """The edits that are new, and the batch that says so."""
-        numbered = list(_numbered(edits))
-        slots = {_slot(copy, edit) for copy, edit in numbered}
-        if any(slot not in slots and not isinstance(own, Confirm) for slot, own in self._taken.items()):
-            remark = "Edits that were taken from this workbook earlier stay, though it now lacks them, in"
-            remarks.add(remark, str(shown.id))
-        parents = {table.name: table.parent for table in self._header.layout}
-        counts = Counter({table.name: len(table.rows) for table in shown.tables})
-        positions = defaultdict[str | None, list[int | None]](list)
-        positions.update({name: list(range(count)) for name, count in counts.items()})
-        new, noted = [], []
-        for copy, edit in numbered:
-            is_new, moved = self._taken.get(_slot(copy, edit)) != edit, edit
-            if isinstance(edit, AddRow):
-                # Without the rows that an earlier save added, the later ones move up.
-                if edit.parent is not None:
-                    moved = replace(edit, parent=(parent := positions[parents[edit.table]][edit.parent]))
-                    if is_new and parent is None:
-                        remark = (
-                            "New rows whose parent an earlier save added must go in the new workbook, for"
-                        )
-                        remarks.add(remark, str(shown.id))
-                        is_new = False
-                positions[edit.table].append(counts[edit.table] if is_new else None)
-                counts[edit.table] += is_new
-            if is_new:
-                new.append(moved)
-                noted.append((copy, edit))
+        present = {_slot(edit): edit for edit in self._with_handles(edits, shown)}
+        for slot, edit in self._taken.items():
+            # It may be a colleague's copy, or an older save, so the lack of an edit takes nothing back.
+            if not isinstance(edit, Confirm) and (slot not in present or isinstance(present[slot], Confirm)):
+                remarks.add(_LACKING, f"{shown.id} ({_in_words(edit)})")
+        noted = [edit for slot, edit in present.items() if self._taken.get(slot) != edit]
+        new = []
+        for edit in noted:
+            before = self._taken.get(_slot(edit))
+            if isinstance(edit, AddRow) and isinstance(before, AddRow):
+                remarks.add(_REWORKED, f"{shown.id} ({edit.table})")
+                edit = reworking(before, edit)
+            new.append(edit)
         return new, msgspec.json.encode(_Batch(self._header.id, self._count, noted)).decode()
 
+    def _with_handles(self, edits: Sequence[Edit], shown: Prediction) -> Iterator[Edit]:
+        """An added row gets that of the row which it was in an earlier save, or else a new one."""
+        parents = {table.name: table.parent for table in self._header.layout}
+        places = defaultdict[str | None, list[int | str]](list)
+        places.update({table.name: list(range(len(table.rows))) for table in shown.tables})
+        taken = [edit for edit in self._taken.values() if isinstance(edit, AddRow)]
+        unused = (f"{self._header.id}.{self._count}.{number}" for number in count())
+        named: dict[int, AddRow] = {}
+        by_table = defaultdict[str, dict[int, AddRow]](dict)
+        for at, edit in enumerate(edits):
+            if isinstance(edit, AddRow):
+                by_table[edit.table][at] = edit
+        for table, added in by_table.items():  # parents come first
+            homes = places[parents.get(table)]
+            rows = [
+                replace(row, parent=homes[row.parent]) if isinstance(row.parent, int) else row
+                for row in added.values()
+            ]
+            handles = earlier_handles(rows, [row for row in taken if row.table == table])
+            for at, row, handle in zip(added, rows, handles, strict=True):
+                named[at] = replace(row, handle=handle or next(unused))
+                places[table].append(named[at].handle)
+        return (named.get(at, edit) for at, edit in enumerate(edits))
 
-def _numbered(edits: Sequence[Edit]) -> Iterator[tuple[int, Edit]]:
-    copies = Counter[_Slot]()
-    for edit in edits:
-        slot = _slot(0, edit)
-        yield copies[slot], edit
-        copies[slot] += 1
 
-
-def _slot(copy: int, edit: Edit) -> _Slot:
+def _slot(edit: Edit) -> _Slot:
     match edit:
         case SetCell() | Confirm():
             return edit.table, edit.at, edit.column
         case RenameRow() | RemoveRow():
             return edit.table, edit.at, type(edit)
         case AddRow():
-            return msgspec.json.encode(edit), copy
+            return (edit.handle,)
     return ("checked",)
+
+
+def _in_words(edit: Edit) -> str:
+    match edit:
+        case SetCell():
+            return f"{edit.table}: {edit.column}".removesuffix(": ")
+        case RenameRow():
+            return f"{edit.table}: {edit.name}"
+        case AddRow() | RemoveRow():
+            return f"{edit.table}: a row {'added' if isinstance(edit, AddRow) else 'deleted'}"
+    return CHECKED
 
 
 def without_reverting(edits: Sequence[Edit], shown: Prediction, now: Prediction) -> list[Edit]:

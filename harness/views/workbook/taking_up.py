@@ -7,11 +7,21 @@ from contextlib import ExitStack
 from pathlib import Path
 from zipfile import is_zipfile
 
-from harness.corrections.edits import AddRow, Check, Confirm, Edit, RemoveRow, RenameRow, SetCell, Uncheck
+from harness.corrections.edits import (
+    AddRow,
+    Check,
+    Confirm,
+    Edit,
+    RemoveRow,
+    RenameRow,
+    ReworkRow,
+    SetCell,
+    Uncheck,
+)
 from harness.corrections.ledger import Entry, Ledger
 from harness.documents.sheets import open_xlsx
 from harness.runs.folder import BESIDE, SCORES, WORKBOOK, Run
-from harness.saving import KEPT, WRITTEN, is_unchanged
+from harness.saving import WRITTEN, is_unchanged
 from harness.views.workbook.accidents import not_meant, require_rows_whole
 from harness.views.workbook.baseline import Baseline
 from harness.views.workbook.differences import Differences, Document
@@ -29,6 +39,7 @@ _COUNTED: dict[type[Edit], str] = {
     RenameRow: "row names given or confirmed",
     Confirm: "cells confirmed",
     AddRow: "rows added",
+    ReworkRow: "added rows changed",
     RemoveRow: "rows removed",
     Check: "documents checked",
     Uncheck: "documents unchecked",
@@ -62,8 +73,7 @@ def _take_up(folder: Path) -> list[str]:
     return [
         *([f"Taken up from {path}: {summary}."] if edits else []),
         *(f"{path}: {remark}" for remark in remarks),
-        f"Notes, formats and any edits in Review are not taken up from {path}. "
-        f"When it is replaced, it stays whole in {folder / KEPT}.",
+        f"{path}: Notes, formats and any edits in Review are not taken up, but the file is kept.",
     ]
 
 
