@@ -68,6 +68,9 @@ def run_experiment(
     check_destination(folder, experiment)
     experiment.check_scorers()
     notices = take_up_edits(folder)
+    if estimate and experiment.judge:  # drawing alone does not count its calls
+        estimate(plan_experiment(experiment, show))
+        estimate = None
     source = _drawn(experiment, sweep, reuse or Reuse(), None, show, estimate, folder)
     run, later = run_cases(source, folder, sweep, show)
     return run, list(dict.fromkeys([*notices, *later]))

@@ -227,7 +227,10 @@ def test_another_model_judges_and_is_in_the_signature(provider, model):
     settings += [*as_judge(provider), "judge.logprobs=false"]
     plan = harness.dry_run(settings)
     assert (plan.calls, plan.unknown_tables) == (4, 2)
-    summary = harness.run(settings).summary
+    config, shown = compose(settings), []
+    experiment = build_experiment(config, config.hydra.runtime.choices)
+    summary = run_experiment(experiment, Path("out"), estimate=shown.append)[0].summary
+    assert [own.most for own in shown] == [plan.most]  # as `extract` shows it
     assert summary.complete and summary.scores["judge/precision"] == 50 and summary.usage.calls == 4
     assert (summary.sampling_usage.new.samples, summary.scoring_usage.new.samples) == (4, 2)
     assert "by referee" in summary.scorer
