@@ -119,7 +119,7 @@ def test_checks_that_find_nothing_or_too_little_change_nothing_and_say_why():
     first = run_again()
     as_shown = {at: first.tables[str(at)] for at in range(5)}
     check(first, as_shown)
-    assert "That is no gain" in said(run := run_again()) and not run.summary.taught
+    assert "nothing to mend in Invoice" in said(run := run_again()) and not run.summary.taught
     assert "draws" in said(run_again("draws=2"))
 
 

@@ -27,7 +27,12 @@ def of_material(material: Material) -> list[str]:
 def of_trials(
     trials: Mapping[str, Trial], lessons: Lessons | None, lacking: Mapping[str, int], beta: float
 ) -> list[str]:
-    said = [line for name, trial in trials.items() for line in _of_table(name, trial, lessons, beta)]
+    flawless = [name for name, trial in trials.items() if min(trial.before) == min(trial.after) == 100]
+    tried = {name: trial for name, trial in trials.items() if name not in flawless}
+    said = [line for name, trial in tried.items() for line in _of_table(name, trial, lessons, beta)]
+    if flawless:
+        names = [name or "the table" for name in flawless]
+        said.append(f"The checks found nothing to mend in {_some(names)}.")
     if not trials:
         said.append(
             f"No table has values in {MIN_EXAMPLES} of them, so nothing changes. Check some that have."
