@@ -43,6 +43,7 @@ def applied(
         return [(table.table.name, finding) for table in tables.values() for finding in getattr(table, part)]
 
     known = {table.table.name for table in tables.values()}
+    since_check = [column for shape in arrangement.shapes for column in arrangement.new_columns(shape)]
     prediction = replace(
         own,
         tables=[table.table for table in tables.values() if table.table.rows],
@@ -51,7 +52,8 @@ def applied(
         blanks=gathered("blanks"),
         names=gathered("names"),
         removed=arrangement.removed,
-        checked=arrangement.is_checked,
+        checked=history.check is not None and not since_check,
+        since_check=since_check,
         conflicts=conflicts,
         uncorrected=Uncorrected(
             tables=own.tables,

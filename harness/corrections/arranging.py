@@ -54,12 +54,7 @@ class Arrangement:
         for shape in self.shapes:
             self._arrange(shape)
         for row, _ in self._rows_of(None):
-            self._unplace(row, TABLE_GONE)
-
-    @property
-    def is_checked(self) -> bool:
-        """Whether the check covers every table and column that the schema has now."""
-        return self._history.check is not None and not any(map(self.new_columns, self.shapes))
+            self.unplaced += [Unplaced(own, TABLE_GONE, row) for own in row.changes if not row.is_a_tick(own)]
 
     def new_columns(self, shape: Shape) -> list[str]:
         """Those that came after the document was checked."""
@@ -153,7 +148,7 @@ class Arrangement:
                 self.unplaced.append(Unplaced(change, PARENT_GONE, history, shape))  # it stays as checked
             elif (column := self._column(name, history, placement, shape)) is not None:
                 said[column] = change.new
-            elif name != PARENT:
+            elif name != PARENT and not history.is_a_tick(change):
                 self.unplaced.append(Unplaced(change, COLUMN_GONE, history, shape, _only(placement.at)))
         return ArrangedRow(placement.at, history, said, is_its_own=placement.is_sure or not history.checked)
 

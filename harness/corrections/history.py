@@ -22,6 +22,8 @@ class RowHistory:
     removed: Change | None = None
     cells: dict[str, Change] = field(default_factory=dict)
     """By column, the latest last."""
+    typed: set[str] = field(default_factory=set)
+    """The columns in which a user did more than confirm."""
     too_late: list[Change] = field(default_factory=list)
     """Changes that were made in an older view, after it was removed."""
     checked: tuple[StoredTable, StoredRow] | None = None
@@ -35,6 +37,10 @@ class RowHistory:
             was_the_methods = not self.added or any(at is not None for _, at in self.seen.values())
             return [self.removed] if was_the_methods else []
         return [self.added] if self.added else list(self.cells.values())
+
+    def is_a_tick(self, change: Change) -> bool:
+        """It has no value of the user's to lose."""
+        return change.kind == "confirm" and change.column not in self.typed
 
 
 @dataclass
@@ -76,6 +82,8 @@ class History:
             column = _COLUMNS.get(change.kind, change.column)
             row.cells.pop(column, None)
             row.cells[column] = change
+            if change.kind != "confirm":
+                row.typed.add(column)
 
     def row(self, handle: str) -> RowHistory:
         if handle not in self.rows:

@@ -285,3 +285,10 @@ def corrected(run: Run, ledger: Ledger | None = None) -> Iterator[tuple[Example,
     ledger = ledger or Ledger.of(run)
     for example, prediction in zip(run.examples(), run.predictions(), strict=True):
         yield example, ledger.applied(example, prediction)
+
+
+def orphaned(run: Run, ledger: Ledger) -> list[Conflict]:
+    """Of documents that are gone or renamed. Under a limit, the others only wait for their turn."""
+    if not ledger.documents() or run.summary.examples < run.summary.dataset_size:
+        return []
+    return ledger.orphans({str(outcome.id) for outcome in run.outcomes()})

@@ -1,6 +1,6 @@
 """One table with its corrections: a finding for each value, marked where a user vouches for it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from copy import copy
 
@@ -12,9 +12,10 @@ from harness.corrections.shapes import NAME, PARENT, Shape, version_of
 from harness.runs.corrections import Change, Values
 from strategies.evidence.grounding import Grounding
 from strategies.evidence.risk import LEFT_EMPTY, LEFT_OUT, not_clear
-from strategies.tables.findings import Finding, FoundTable, Origin
+from strategies.tables.findings import Finding, FoundTable, Origin, Span
 from strategies.tables.links import labels
 from strategies.tables.rows import WHOLE_DOCUMENT
+from strategies.tables.schema import Column
 
 NEW_COLUMN = "the column came after the check, and the answer has no sure match for this row"
 _UNKNOWN_RISK = 0.5
@@ -133,12 +134,12 @@ class Rewritten:
         for finding in reversed(known):
             unused[finding.value].append(finding)
         for value in values:
-            same = unused[value].pop() if unused[value] else self._typed(blank, value, known)
+            same = unused[value].pop() if unused[value] else self._typed(blank, value, known, row)
             flags = tuple(flag for flag in same.flags if flag not in (LEFT_EMPTY, LEFT_OUT))
             finding = replace(same, row=blank.row, at=blank.at, risk=0.0, flags=flags)
             self.table.cells.append(_marked(finding, was, values))
 
-    def _typed(self, blank: Finding, value: str, known: list[Finding]) -> Finding:
+    def _typed(self, blank: Finding, value: str, known: list[Finding], row: ArrangedRow) -> Finding:
         """For a value that the method did not choose."""
         finding, column = replace(blank, value=value), self.shape.fields.get(blank.column)
         if not (column and column.many):
@@ -150,12 +151,22 @@ class Rewritten:
             self.misfits.append(
                 f"{self.shape.name}.{column.name} was set to {value[:40]!r}, {not_clear(column)}"
             )
-        if mention := self._grounding.find(finding.cell, column):
+        if mention := self._mention(finding, column, row):
             passages = self._grounding.passages
-            finding.mention = mention.start, mention.end
-            finding.passage = passages.around(mention.start, mention.end)
-            finding.page = passages.page_of(mention.start) if "\f" in self._grounding.text else None
+            finding.mention, finding.passage = mention, passages.around(*mention)
+            finding.page = passages.page_of(mention[0])
         return finding
+
+    def _mention(self, finding: Finding, column: Column | None, row: ArrangedRow) -> Span | None:
+        """Other rows may have the same value, so it is looked for first where this row's others are."""
+        grounding, others = self._grounding, {} if row.at is None else self._own[row.at]
+        passages = Counter(own.passage for cell in others.values() for own in cell if own.passage)
+        spans = [grounding.span(finding.value, own) for own in grounding.places(finding.value, column)]
+        for (start, end), _ in () if self.shape.is_one_row else passages.most_common():
+            if span := next((own for own in spans if start <= own[0] < end), None):
+                return span
+        found = grounding.find(finding.cell, column)
+        return (found.start, found.end) if found else None
 
     def finish(self, parent: "Rewritten | None", left_out: Sequence[Change], is_closed: bool) -> None:
         shape, table, found = self.shape, self.table, self.shape.found

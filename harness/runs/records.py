@@ -100,6 +100,8 @@ class Prediction(Outcome, kw_only=True):
     """Why it is unsure, or which limit it passed."""
     checked: bool = False
     """Whether a user vouches for all of it."""
+    since_check: list[str] = []
+    """The columns that were added after a user did, and so keep it from being checked."""
     blanks: list[tuple[str, Finding]] = []
     """By table name, the cells that a user emptied or confirmed to be empty."""
     names: list[tuple[str, Finding]] = []
@@ -125,9 +127,10 @@ class Prediction(Outcome, kw_only=True):
         if (own := self.uncorrected) is None:
             return self
         answer = {"tables": own.tables, "disputed": own.disputed, "status": own.status, "reason": own.reason}
-        return replace(
-            self, **answer, checked=False, blanks=[], names=[], removed=[], conflicts=[], uncorrected=None
-        )
+        unmarked: dict[str, Any] = {
+            name: [] for name in ("since_check", "blanks", "names", "removed", "conflicts")
+        }
+        return replace(self, **answer, **unmarked, checked=False, uncorrected=None)
 
 
 class Draws(Struct):

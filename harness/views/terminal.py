@@ -69,6 +69,7 @@ def print_extraction(run: Run, out: Console) -> None:
         "Report": run.folder / REPORT,
         "Workbook": summary.settings.get("export") and run.folder / WORKBOOK,
         "By hand": _corrections(run),
+        "Accuracy": _accuracy(run),
         "Check": _to_check(run),
         "Review": f"python -m harness review {shlex.quote(str(run.folder))}",
     }
@@ -89,14 +90,16 @@ def _to_check(run: Run) -> str:
     if doubtful or disputed:
         said += f" ({doubtful:,} doubtful, {disputed:,} disputed blanks): see the sheet Review"
     if documents:
-        said += f". So do {documents:,} of the documents: see the sheet Status"
+        said += f". Documents that failed, or are in doubt or conflict: {documents:,}; see the sheet Status"
     return f"{said}."
 
 
 def _corrections(run: Run) -> str:
     if not corrections_path(run.folder).exists():
         return ""
-    counts = Counter[str]()
+    from harness.corrections.ledger import Ledger, orphaned
+
+    counts = Counter({"conflicts to settle": len(orphaned(run, Ledger(run.folder)))})
     for prediction in run.predictions():
         cells = {(name, cell.at, cell.column): cell.origin for name, cell in prediction.marked}
         counts.update(f"cells {origin}" for origin in cells.values())
@@ -105,6 +108,16 @@ def _corrections(run: Run) -> str:
         counts["conflicts to settle"] += len(prediction.conflicts)
     said = "; ".join(f"{what}: {counts[what]:,}" for what in _COUNTED if counts[what])
     return f"{said}. Scores are of the method's own answer" if said and run.scores else said
+
+
+def _accuracy(run: Run) -> str:
+    if not corrections_path(run.folder).exists():
+        return ""
+    from harness.corrections.audit import Audit
+    from harness.corrections.ledger import Ledger
+
+    audit = Audit(run, Ledger.of(run))
+    return audit.statement().headline if audit.drawn else ""
 
 
 def _remarks(summary: Summary) -> list[tuple[str, object]]:

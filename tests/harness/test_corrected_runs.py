@@ -9,6 +9,7 @@ import pytest
 
 import harness
 from harness.commands import bundle, extract, rebuild
+from harness.corrections.audit import Audit
 from harness.corrections.edits import AddRow, Check, SetCell
 from harness.corrections.ledger import Ledger, corrected
 from harness.loggers.weights_and_biases import _own_files
@@ -69,6 +70,10 @@ def test_extract_counts_them_and_a_pilot_keeps_those_of_the_other_documents(caps
     assert "documents checked: 1" in capsys.readouterr().out
     with pytest.warns(UserWarning, match="gone or renamed: 1"):
         folder.rerun(answer(LINES))
+    Audit(folder.run, folder.ledger).draw()
+    extract.main(words)
+    said = capsys.readouterr().out
+    assert "conflicts to settle: 1" in said and "Accuracy   No figures yet" in said
 
 
 def test_a_sweeps_jobs_keep_their_own():

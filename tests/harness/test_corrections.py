@@ -168,7 +168,7 @@ def test_a_checked_document_stays_as_checked_and_a_new_column_is_left_to_check()
         (1, "Day"),
         (2, "Day"),
     ]
-    assert folder.ledger.labels()["0"] == label
+    assert folder.ledger.labels()["0"] == label and shown.since_check == ["Day"]
     shown = folder.edit(SetCell("Lines", 0, "Amount", ("31",)), RemoveRow("Lines", 1), Check())
     assert shown.checked and folder.ledger.labels()["0"].tables[1].table.lines()[1:3] == [
         ["", "Taxi", "31", "Mon"],
@@ -303,3 +303,20 @@ def test_an_edit_in_an_older_view_finds_its_row_or_is_a_conflict():
     )
     assert lines(folder.shown) == [NIGHT, ("Suite*", "130"), NIGHT]
     assert reasons(folder.shown) == [arranging.ROW_REMOVED]
+
+
+def test_ticks_on_what_the_schema_has_dropped_are_no_conflicts():
+    folder = Folder(answer(LINES))
+    folder.edit(Confirm("Lines", 0, "Amount"), SetCell("Lines", 2, "Amount", ("131",)))
+    folder.edit(Confirm("Lines", 2, "Amount"))
+    for folder.schema in (BILL.replace(", Amount: number", ""), BILL.split("  Lines")[0]):
+        shown = folder.rerun(answer([line[:1] for line in LINES], Total="400"))
+        assert [conflict.new for conflict in shown.conflicts] == [("131",)]
+
+
+def test_a_typed_value_is_shown_on_its_own_rows_line():
+    text = "Desk 1 piece.\nLamp 1 piece."
+    shown = Folder(answer([("Desk", "1"), ("Lamp", "7")]), text=text).edit(
+        SetCell("Lines", 1, "Amount", ("1",))
+    )
+    assert text[slice(*shown.tables[0].cells[-1].passage)] == "Lamp 1 piece."

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from harness.corrections.audit import Audit
-from harness.corrections.ledger import Ledger, corrected
+from harness.corrections.ledger import Ledger, corrected, orphaned
 from harness.corrections.shapes import text_hash
 from harness.documents.folders import DOCUMENT_FILES
 from harness.runs.folder import CSV_FOLDER, EXAMPLES, PREDICTIONS, SCHEMA, WORKBOOK, Run
@@ -108,10 +108,7 @@ class _Export:
 
     def finish(self) -> Header:
         summary, orphans = self._run.summary, Draft()
-        # Under a limit, the other documents only wait for their turn.
-        if self._ledger.documents() and summary.examples == summary.dataset_size:
-            ids = {str(example.id) for example in self._run.examples()}
-            self._review.add_conflicts(orphans, self._ledger.orphans(ids))
+        self._review.add_conflicts(orphans, orphaned(self._run, self._ledger))
         self._review.keep(orphans)
         self._review.finish()
         for skipped in summary.skipped:

@@ -113,6 +113,8 @@ def _detail(prediction: Prediction) -> str:
     findings = chain(*(table.cells for table in prediction.tables), (own for _, own in prediction.disputed))
     if changed := sum(any(BY_A_CHECK in flag for flag in finding.flags) for finding in findings):
         reasons.append(f"checks changed {changed} of the cells: see their flags in Review")
+    if prediction.since_check:
+        reasons.append(f"it was checked before these columns came: {', '.join(prediction.since_check)}")
     if prediction.conflicts:
         reasons.append(
             f"corrections that are not applied: {len(prediction.conflicts)}; see the top of Review"
