@@ -19,7 +19,7 @@ from harness.corrections.history import History
 from harness.corrections.left_out import as_stored, left_out_rows
 from harness.corrections.settling import anew
 from harness.corrections.shapes import NAME, PARENT, Shape, in_words, shape_for, shapes_of, version_of
-from harness.corrections.typing_in import written
+from harness.corrections.typing_in import in_currency_of, written
 from harness.runs.corrections import Action, Change, StoredRow, Values
 from harness.runs.records import Prediction
 from metrics.errors import InputError, require
@@ -115,7 +115,8 @@ class Recorder:
         return version_of(row).get(column, ())
 
     def _set(self, shape: Shape, at: int | None, column: str, typed: Values) -> None:
-        words, old = in_words(version_of(self._row(shape, at))), self._values(shape, at, column)
+        words = "" if shape.is_one_row else in_words(version_of(self._row(shape, at)))
+        old = self._values(shape, at, column)
         require(column != NAME or shape.has_names, f"the rows of {shape.name} have no names")
         findings = [*(self._findings[shape][at] if at is not None else ()), *self._disputed(shape, at)]
         new = self._read(shape, column, typed, [own for own in findings if own.column == column], old)
@@ -133,6 +134,8 @@ class Recorder:
         known = {*old, *(value for own in findings for value in (own.value, *own.rivals))}
         strict = self._action.source == "review"
         values = written(typed, shape.fields.get(column), self._source, known, strict)
+        if strict and len(old) == 1:
+            values = tuple(in_currency_of(old[0], value, shape.fields.get(column)) for value in values)
         require(not values or column not in shape.children, f"{column} is a table: add a row to it")
         return (" ".join(values),) if column == NAME and values else values
 

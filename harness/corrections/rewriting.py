@@ -1,6 +1,6 @@
 """One table with its corrections: a finding for each value, marked where a user vouches for it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 
@@ -11,11 +11,11 @@ from harness.corrections.left_out import as_stored, left_out_rows, take_likest
 from harness.corrections.shapes import NAME, PARENT, Shape, version_of
 from harness.runs.corrections import Change, Values
 from strategies.evidence.grounding import Grounding
+from strategies.evidence.locating import Locator
 from strategies.evidence.risk import LEFT_EMPTY, LEFT_OUT, not_clear
-from strategies.tables.findings import Finding, FoundTable, Origin, Span
+from strategies.tables.findings import Finding, FoundTable, Origin
 from strategies.tables.links import labels
 from strategies.tables.rows import WHOLE_DOCUMENT
-from strategies.tables.schema import Column
 
 NEW_COLUMN = "the column came after the check, and the answer has no sure match for this row"
 _UNKNOWN_RISK = 0.5
@@ -60,12 +60,13 @@ class Rewritten:
         # A one-row table gets its row only with a value.
         is_there = row.at is not None or not shape.is_one_row or any(said.values())
         at = len(self._names) if is_there else None
-        name = self._name(row, at)
+        name, first = self._name(row, at), len(self.table.cells)
         for column in dict.fromkeys([*shape.columns, *own, *said]):
             if column in said and column not in (NAME, PARENT):
                 self._add_said(Finding(name, column, "", 0.0, at), said[column], own[column], offered, row)
             elif column != shape.link and row.is_its_own and (shape.planned or not is_closed):
                 self.table.cells += [replace(finding, row=name, at=at) for finding in own[column]]
+        self._locate(name, self.table.cells[first:])
         for finding in offered if shape.planned or not is_closed else ():
             is_a_name = not finding.column and shape.kind == "matrix"
             if finding.column not in said and not is_a_name and row.is_its_own:
@@ -134,12 +135,12 @@ class Rewritten:
         for finding in reversed(known):
             unused[finding.value].append(finding)
         for value in values:
-            same = unused[value].pop() if unused[value] else self._typed(blank, value, known, row)
+            same = unused[value].pop() if unused[value] else self._typed(blank, value, known)
             flags = tuple(flag for flag in same.flags if flag not in (LEFT_EMPTY, LEFT_OUT))
             finding = replace(same, row=blank.row, at=blank.at, risk=0.0, flags=flags)
             self.table.cells.append(_marked(finding, was, values))
 
-    def _typed(self, blank: Finding, value: str, known: list[Finding], row: ArrangedRow) -> Finding:
+    def _typed(self, blank: Finding, value: str, known: list[Finding]) -> Finding:
         """For a value that the method did not choose."""
         finding, column = replace(blank, value=value), self.shape.fields.get(blank.column)
         if not (column and column.many):
@@ -151,22 +152,24 @@ class Rewritten:
             self.misfits.append(
                 f"{self.shape.name}.{column.name} was set to {value[:40]!r}, {not_clear(column)}"
             )
-        if mention := self._mention(finding, column, row):
-            passages = self._grounding.passages
-            finding.mention, finding.passage = mention, passages.around(*mention)
-            finding.page = passages.page_of(mention[0])
         return finding
 
-    def _mention(self, finding: Finding, column: Column | None, row: ArrangedRow) -> Span | None:
-        """Other rows may have the same value, so it is looked for first where this row's others are."""
-        grounding, others = self._grounding, {} if row.at is None else self._own[row.at]
-        passages = Counter(own.passage for cell in others.values() for own in cell if own.passage)
-        spans = [grounding.span(finding.value, own) for own in grounding.places(finding.value, column)]
-        for (start, end), _ in () if self.shape.is_one_row else passages.most_common():
-            if span := next((own for own in spans if start <= own[0] < end), None):
-                return span
-        found = grounding.find(finding.cell, column)
-        return (found.start, found.end) if found else None
+    def _locate(self, name: str, cells: list[Finding]) -> None:
+        """A typed value's passage: on its row's own line, if the text has one."""
+        if not (
+            typed := [finding for finding in cells if finding.origin == "corrected" and not finding.passage]
+        ):
+            return
+        grounding, is_a_row = self._grounding, not self.shape.is_one_row and self.shape.kind == "matrix"
+        lines = grounding.lines_with((name, tuple(own.cell for own in cells))) if is_a_row else frozenset()
+        locator = Locator(grounding, [name] if is_a_row and name else [], self.shape.columns)
+        for finding in typed:
+            found = locator.locate(
+                finding.cell, self.shape.fields.get(finding.column), min(lines, default=None)
+            )
+            finding.mention, finding.passage = found.mention, found.passage
+            if found.mention:
+                finding.page = grounding.passages.page_of(found.mention[0])
 
     def finish(self, parent: "Rewritten | None", left_out: Sequence[Change], is_closed: bool) -> None:
         shape, table, found = self.shape, self.table, self.shape.found

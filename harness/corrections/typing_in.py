@@ -7,6 +7,7 @@ from metrics.errors import require
 from strategies.evidence.risk import not_clear
 from strategies.tables.notation.source import Source
 from strategies.tables.schema import Column
+from strategies.tables.values import amount_and_unit
 
 LONGEST = 32_767
 """Characters in a cell, as in a spreadsheet."""
@@ -36,9 +37,20 @@ def _read(value: str, column: Column, source: Source, strict: bool) -> str:
     if column.type == "choice":
         wanted = f"one of {', '.join(column.choices[:10])}"
     else:
-        wanted = _EXAMPLES.get(column.type, "1200,50" if column.decimal == "," else "1200.50")
+        wanted = "the form " + _EXAMPLES.get(column.type, "1200,50" if column.decimal == "," else "1200.50")
     require(canonical or not strict, f"{value[:40]!r} is {not_clear(column)}: {column.name} takes {wanted}")
     return canonical or value
+
+
+def in_currency_of(old: str, value: str, column: Column | None) -> str:
+    """An amount keeps its currency unless another is typed, as in the workbook."""
+    if not column or column.type != "money" or not (column.canonical(old) and column.canonical(value)):
+        return value
+    return (
+        value
+        if amount_and_unit(value)[1]
+        else column.canonical(f"{amount_and_unit(old)[1]} {value}") or value
+    )
 
 
 def _is_broken(text: str) -> bool:

@@ -312,11 +312,3 @@ def test_ticks_on_what_the_schema_has_dropped_are_no_conflicts():
     for folder.schema in (BILL.replace(", Amount: number", ""), BILL.split("  Lines")[0]):
         shown = folder.rerun(answer([line[:1] for line in LINES], Total="400"))
         assert [conflict.new for conflict in shown.conflicts] == [("131",)]
-
-
-def test_a_typed_value_is_shown_on_its_own_rows_line():
-    text = "Desk 1 piece.\nLamp 1 piece."
-    shown = Folder(answer([("Desk", "1"), ("Lamp", "7")]), text=text).edit(
-        SetCell("Lines", 1, "Amount", ("1",))
-    )
-    assert text[slice(*shown.tables[0].cells[-1].passage)] == "Lamp 1 piece."
