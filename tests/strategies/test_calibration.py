@@ -133,6 +133,14 @@ def test_without_a_schema_an_agreed_and_stated_attribute_stays_though_no_label_h
     assert ("cause of the delay", "", "snow on the line") in choice.table.cells
 
 
+def test_without_a_schema_an_agreed_and_stated_value_stays_though_no_label_looks_like_it():
+    def table(at, goals):
+        return str(Table.matrix([["", "Goals", "Fouls"], [f"P{at}", str(goals), "2"]]))
+
+    examples = [labelled([table(at, at)] * 3, table(at, at)) for at in range(10)]
+    assert values(chosen(examples, [table(99, "3 (1 own)")] * 3)[0]) == [["3 (1 own)", "2"]]
+
+
 def test_what_the_labels_always_blank_is_dropped_but_stays_disputed():
     examples = [labelled([bill(Total=at, Note="Thank you")] * 3, bill(Total=at), BILL) for at in range(5)]
     (choice,) = chosen(examples, [bill(Total=9, Note="Thank you")] * 3, BILL)

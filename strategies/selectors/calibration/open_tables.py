@@ -59,8 +59,8 @@ class OpenModel(Struct, tag="open"):
     documents: int
     counts: dict[str, int]
     """How many of those documents' labels have each header, and each of `keys_of`."""
-    doubts_new_headers: bool
-    """The labels mostly rejected even agreed and stated values under headers that the other labels lack."""
+    doubts_news: bool
+    """The labels mostly rejected even agreed and stated values of a kind that the other labels lack."""
 
     @staticmethod
     def contest(pool: Pool) -> Contest:
@@ -72,7 +72,7 @@ class OpenModel(Struct, tag="open"):
     def chances(self, pool: Pool, contest: Contest) -> Array:
         design = design_of(pool, contest, self.models, self.counts, self.documents)
         chances = sigmoid(self.regression.log_odds(design))
-        if not self.doubts_new_headers:
+        if not self.doubts_news:
             agreed = _agreed_news(pool, contest, self.counts)
             chances[agreed] = np.maximum(chances[agreed], _AGREED)
         return chances
@@ -108,13 +108,10 @@ def _counted(gold: Table) -> list[str]:
 
 
 def _agreed_news(pool: Pool, contest: Contest, counts: Mapping[str, int]) -> list[int]:
-    """The options under a header that no label has, which all samples give and the text states."""
-    agreed = np.flatnonzero(contest.support == 1).tolist()
-    return [
-        at
-        for at in agreed
-        if not counts.get(contest.headers[at]) and pool.grounding.states(contest.cells[at][2])
-    ]
+    """The options that all samples give and the text states, but whose like at most one label has."""
+    agreed, shapes = np.flatnonzero(contest.support == 1).tolist(), contest.keys[0]
+    rare = (at for at in agreed if counts.get(shapes[at], 0) <= 1)
+    return [at for at in rare if pool.grounding.states(contest.cells[at][2])]
 
 
 def design_of(
