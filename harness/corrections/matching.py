@@ -109,14 +109,17 @@ class _Matcher:
         )
 
     def _doubt_removals(self) -> None:
-        """A row is not taken out if it may be one that the user kept, and that has no other match."""
+        """A row is not taken out if it may be one that the user kept, and that has no other match.
+
+        One that the user added is there in any case, so its misreading may go.
+        """
         sure = self._matches.sure
         removing = {position: at for at, position in sure.items() if self._rows.earlier[at].is_removed}
         index = self._rows.index(removing)
         for at, row in enumerate(self._rows.earlier if removing else ()):
-            for position, own in (
-                {} if at in sure or row.is_removed else self._rows.sharing(row, index)
-            ).items():
+            if at in sure or row.is_removed or row.is_added:
+                continue
+            for position, own in self._rows.sharing(row, index).items():
                 if self._rows.text.may_be_misread(row.user, self._rows.present[position].version, own):
                     sure.pop(removing[position], None)
                     self._matches.candidates[removing[position]] = (position,)

@@ -20,6 +20,7 @@ _MARKS = {
     "uses labels": "USES LABELS: the selector was fitted on other labelled examples.",
     "incomplete": "INCOMPLETE: samples are still to buy, and these results will change.",
 }
+_TAUGHT = "USES LABELS: your checked documents have taught the others."
 _PREVIEW_CELLS = 60
 _COUNTED = ("cells corrected", "cells confirmed", "rows removed", "documents checked", "conflicts to settle")
 
@@ -29,8 +30,7 @@ def print_summary(run: Run, out: Console) -> None:
     _print_first_prediction(run, out)
     if summary.scores:
         out.print(_score_table(summary))
-    for mark in summary.marks:
-        out.print(_MARKS[mark], style="bold yellow")
+    _print_marks(summary, out)
     usage, skipped = summary.usage, summary.skipped
     lines = {
         "Alone": _by_name(summary.alone, summary),
@@ -57,10 +57,9 @@ def print_extraction(run: Run, out: Console) -> None:
     summary = run.summary
     if summary.scores:
         out.print(_score_table(summary))
-    for mark in summary.marks:
-        out.print(_MARKS[mark], style="bold yellow")
+    _print_marks(summary, out)
     lines = {
-        "Documents": _examples(summary),
+        "Documents": _examples(summary, statuses=_corrected_statuses(run)),
         "Skipped": summary.skipped and f"{len(summary.skipped):,} files: {_some(summary.skipped)}",
         "Model": ", ".join(summary.models),
         "Responses": _responses(summary),
@@ -74,6 +73,17 @@ def print_extraction(run: Run, out: Console) -> None:
         "Review": f"python -m harness review {shlex.quote(str(run.folder))}",
     }
     _print_lines(summary, lines, out)
+
+
+def _print_marks(summary: Summary, out: Console) -> None:
+    for mark in summary.marks:
+        out.print(_TAUGHT if summary.taught and mark == "uses labels" else _MARKS[mark], style="bold yellow")
+
+
+def _corrected_statuses(run: Run) -> Counter[str] | None:
+    """A failed document that a user filled in is no longer one."""
+    has_corrections = corrections_path(run.folder).exists()
+    return Counter(prediction.status for prediction in run.predictions()) if has_corrections else None
 
 
 def _to_check(run: Run) -> str:
@@ -158,11 +168,13 @@ def _draws(summary: Summary) -> str:
     return f"{said}; between them, {key} is ±{draws.spread[key]:.2f} (SD)" if key in draws.spread else said
 
 
-def _examples(summary: Summary, unit: str = "") -> str:
+def _examples(summary: Summary, unit: str = "", statuses: Mapping[str, int] | None = None) -> str:
     parts = [f"{summary.examples:,} of {summary.dataset_size:,} {unit}".rstrip()]
     if 0 < summary.scored < summary.examples:
         parts.append(f"{summary.scored:,} scored")
-    parts += [f"{count:,} {status}" for status, count in summary.statuses.items() if status != "ok"]
+    parts += [
+        f"{count:,} {status}" for status, count in (statuses or summary.statuses).items() if status != "ok"
+    ]
     if too_long := summary.counts["too_long"]:
         parts.append(f"{too_long:,} too long for the model")
     return ", ".join(parts)

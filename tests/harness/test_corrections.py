@@ -312,3 +312,15 @@ def test_ticks_on_what_the_schema_has_dropped_are_no_conflicts():
     for folder.schema in (BILL.replace(", Amount: number", ""), BILL.split("  Lines")[0]):
         shown = folder.rerun(answer([line[:1] for line in LINES], Total="400"))
         assert [conflict.new for conflict in shown.conflicts] == [("131",)]
+
+
+def test_a_row_that_was_deleted_and_typed_anew_stays_replaced():
+    misread = [TAXI, NIGHT, ("Hotel night", "180")]
+    folder = Folder(answer(misread, Total="4"))
+    folder.edit(RemoveRow("Lines", 2), AddRow("Lines", cells={"Item": ("Hotel night",), "Amount": ("130",)}))
+    for later in (misread, misread[::-1], misread[1:]):
+        shown = folder.rerun(answer(later, Total="400"))
+        assert not shown.conflicts and [line[1] for line in lines(shown) if "Taxi" not in line] == [
+            "120",
+            "130*",
+        ]
