@@ -86,7 +86,7 @@ def test_a_correction_outlasts_an_undo_a_restart_and_a_rerun(typist):
         assert "token" not in typist.page.url and typist.place == ("0", SUPPLIER)
         assert typist.text(".source mark b") == typist.text("[name=takeOffer] b") == "Tern0"
         typist.keys(["1st Tern Ltd"], "Enter", ["a slip"], "Enter")
-        assert typist.status == f"Saved: {SUPPLIER} is now “a slip”" and typist.place == ("2", SUPPLIER)
+        assert typist.status == f"Saved in 1: {SUPPLIER} is now “a slip”" and typist.place == ("2", SUPPLIER)
         typist.keys("Control+z")
         assert typist.place == ("1", SUPPLIER) and typist.text(".value b") == "Fern1"
     typist.keys(["Tern, late"], "Enter")
@@ -175,6 +175,7 @@ def test_it_opens_on_the_states_that_the_report_and_the_workbook_have(user, serv
     marks = user.texts(".grid .cell")
     user.do("goto", f"{Path('job/report.html').resolve().as_uri()}")
     assert user.texts(".states button:visible") == states
+    assert user.texts(".found a")[:2] == [str(FAILED), str(DISPUTED)]  # the worst first
     user.do("click", ".states [name=disputed]")
     assert user.texts(".found a") == [str(DISPUTED)] and "! blank or 230" in marks
     assert user.texts(".grid :is(.cell, .name)") == marks
@@ -255,9 +256,48 @@ def test_a_conflict_is_settled_only_on_purpose(user, server):
     user.keys("Delete")
     assert "conflict" not in server.get("/api/overview")["states"]
     user.keys("Control+z")
-    user.page.select_option(".chosen [name=row]", "1")
-    user.do("click", "[name=applyTo]")
+    user.page.select_option(".chosen [name=at]", "1")
+    user.do("click", ".offers.rows button")
     assert on_disk() == {(CLEAN, "Amount"): ["31"]} and user.text(".empty h2") == "Nothing matches."
+
+
+def test_a_child_row_is_added_by_keyboard_beside_the_source_and_again_after_a_conflict(user):
+    schema = "tables: {Orders: {key: Order, columns: {Note: text}}, "
+    schema += "Lines: {rows: many, parent: Orders, columns: {Item: text}}}"
+    text, responses = "Order A1\nOrder B2\nTaxi", ['{"Orders": [{"Order": "A1"}, {"Order": "B2"}]}']
+    with serving(run_on([(text, responses)], schema).folder) as server:
+        user.open(server, mode="documents", order="run")
+        user.keys("ArrowDown", "Control+i", "Shift+Tab", "ArrowDown", "Tab")
+        assert user.page.input_value("[name=parent]") == "1"  # the row that was chosen
+        user.page.click(".source")  # nothing covers it
+        user.keys("Control+Enter", "Delete")  # nor does a key reach the document behind the form
+        user.page.fill("dialog input", "Taxi")
+        user.keys("Enter")
+        assert on_disk() == {(0, "Item"): ["Taxi"], (0, "Orders row"): ["B2"]}
+        run_on([(f"{text}\nThanks", responses)], schema)
+        user.open(server)
+        assert user.text(".entries .what") == "Taxi"
+        user.page.select_option(".chosen [name=parent]", "1")
+        user.do("click", ".offers.rows button")
+    assert on_disk() == {(0, "Item"): ["Taxi"], (0, "Orders row"): ["B2"]}
+
+
+def test_the_list_points_at_no_other_document_than_the_open_one(user):
+    with serving(
+        run_on([invoices()[FAILED], ("Another", ["No idea."] * 5), invoices()[CLEAN]]).folder
+    ) as server:
+        user.open(server, mode="documents", state="failed")
+        user.keys("Control+i", ["Taxi"], "Enter")
+        assert (user.place[0], user.texts(".entries .what")) == ("0", ["1"])
+        assert not user.texts(".entries [aria-current=true]")
+
+
+def test_one_key_takes_a_doubtful_member_out_of_a_list(user):
+    answers = [(invoices()[0][0], [invoice(0, Parties=["Ann", "Ghost", "Bo"])] * 3 + [invoice(0)] * 2)]
+    with serving(run_on(answers).folder) as server:
+        user.open(server, q="Ghost")
+        user.keys("Space")
+    assert on_disk() == {(0, "Parties"): ["Ann", "Bo"]}
 
 
 def test_a_document_that_another_tab_changed_is_shown_anew(user, server):
@@ -275,6 +315,9 @@ def test_whole_documents_count_towards_teaching_and_an_audit_hides_the_risks(use
     assert offered == [own["id"] for own in server.get("/api/documents", order="teach")["documents"]]
     user.keys("Control+Enter")
     assert user.text(".teaching b") == "1 of 5" and user.place[0] != offered[0]
+    for key in (FAILED, CLEAN):  # neither has a cell to check, and one cannot teach
+        overview = server.edit(str(key), {"kind": "check"})["overview"]
+    assert (overview["labels"], overview["progress"]) == (2, {"left": 7, "done": 1})
     user.do("click", "nav [name=audit]")
     user.page.fill("[name=size]", "5")
     user.do("click", "[name=draw]")
@@ -285,9 +328,10 @@ def test_whole_documents_count_towards_teaching_and_an_audit_hides_the_risks(use
             ":is(.tables, .chosen) :is(.doubtful, .disputed, small, .flag, .state.doubt)"
         ).count()
         user.keys("Control+Enter")
-    assert len(set(audited)) == len(audited) >= 4 and user.text(".count b") == "5 of 5"
+    assert len(set(audited)) == len(audited) >= 2 and user.text(".count b") == "5 of 5"
     statement = server.get("/api/audit")["statement"]
     assert all(text in user.text(".statement") for text in (statement["headline"], *statement["notes"]))
+    assert all(f"({own})" in statement["headline"] for own in user.texts(".statement tbody .quiet")[1:4:2])
 
 
 def test_without_a_schema_a_document_can_get_anothers_column(user):

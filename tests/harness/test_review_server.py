@@ -265,7 +265,7 @@ def test_released_benchmark_and_schemaless_runs_open(name):
         assert cell["table"] in [table["name"] for table in overview["tables"]]
         place = {key: cell[key] for key in ("table", "at", "column")}
         saved = client.edit(cell["document"], {"kind": "confirm"} | place)
-        assert saved["overview"]["progress"]["done"] == 1 and saved["document"]["example"]["gold"] is None
+        assert len(places(client, state="done")) == 1 and saved["document"]["example"]["gold"] is None
 
 
 def test_what_cannot_be_reviewed_gets_a_short_error():

@@ -26,7 +26,7 @@ _REPORT_SCRIPTS = (
 )
 _REVIEW_SCRIPTS = (
     *("server", "sheets", "edits", "worklist", "turns", "desk", "actions"),
-    *("keys", "input", "editor", "dialogs", "header", "sidebar", "audit"),
+    *("keys", "input", "editor", "dialogs", "row_form", "header", "sidebar", "audit"),
     *("card", "tables", "pictures", "original", "screen", "main"),
 )
 

@@ -60,13 +60,16 @@ class Desk:
             return self._overview(run)
 
     def _overview(self, run: OpenRun) -> Answer:
-        last = _to_undo(run)
+        last, summary = _to_undo(run), run.run.summary
+        # Where the user's own checks are the labels, `teaching` says so in plainer words.
+        marks = [mark for mark in summary.marks if mark != "uses labels" or not summary.teaching]
+        teachers = (key for key, label in run.ledger.labels().items() if not label.audit)
         return {
             "title": valid_text(self.folder.resolve().name),
             "run": run.name,
-            "notices": [*self._notices, *(f"This run is marked: {mark}." for mark in run.run.summary.marks)],
-            "teaching": run.run.summary.teaching,
-            "labels": sum(run.has(key) and not label.audit for key, label in run.ledger.labels().items()),
+            "notices": [*self._notices, *(f"This run is marked: {mark}." for mark in marks)],
+            "teaching": summary.teaching,
+            "labels": sum(key in run.may_teach for key in teachers),
             "labelsNeeded": MIN_EXAMPLES,
             "documents": run.lists.states.total(),
             "states": +run.lists.states,
@@ -165,6 +168,7 @@ def _document(run: OpenRun, key: str) -> Answer:
         "revision": digest_of((example, prediction)),
         "state": state_of(prediction),
         "detail": prediction.reason or "",
+        "hasLeft": not run.has(key),
         "inAudit": key in run.ledger.drawn,
         "sameTextAs": None if run.has(key) else run.renamed.get(key),
         "example": replace(example, gold=None),

@@ -12,7 +12,7 @@ from harness.runs.records import Prediction
 from harness.views.review.cells import TO_CHECK, CellState, Queued, queued
 
 _TABLES = """
-create table documents (position integer primary key, id text, state text, cells int, open int);
+create table documents (position integer primary key, id text, state text, cells int, open int, settled int);
 create table cells (
     position int, id text, name text, at int, row text, col text, value text, risk real, state text,
     list text, words text
@@ -51,6 +51,8 @@ class Lists:
         self.states = Counter[State]()
         self.cells = Counter[str]()
         """By list."""
+        self._settled = 0
+        """Of the cells that needed checking. A check of a whole document also confirms many that did not."""
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.executescript(_TABLES)
         for position, (prediction, in_audit) in enumerate(documents):
@@ -66,7 +68,9 @@ class Lists:
 
     def remove(self, position: int) -> None:
         run = self._database.execute
-        self.states.subtract(s for (s,) in run("select state from documents where position = ?", [position]))
+        for state, settled in run("select state, settled from documents where position = ?", [position]):
+            self.states[state] -= 1
+            self._settled -= settled
         self.cells.subtract(name for (name,) in run("select list from cells where position = ?", [position]))
         run("delete from documents where position = ?", [position])
         run("delete from cells where position = ?", [position])
@@ -76,9 +80,13 @@ class Lists:
         cells = [] if in_audit else list(queued(prediction, self.with_ok))
         lists = [_OPEN if cell.state in TO_CHECK else cell.state for cell in cells]
         filled = sum(len(table.cells) for table in prediction.tables)
+        left, settled = lists.count(_OPEN), 0
+        if prediction.uncorrected and not in_audit:
+            settled = max(0, sum(1 for _ in queued(prediction.own)) - left)
         self._database.execute(
-            "insert into documents values (?,?,?,?,?)", (position, key, state, filled, lists.count(_OPEN))
+            "insert into documents values (?,?,?,?,?,?)", (position, key, state, filled, left, settled)
         )
+        self._settled += settled
         self._database.executemany(
             "insert into cells values (?,?,?,?,?,?,?,?,?,?,?)",
             (
@@ -90,7 +98,7 @@ class Lists:
         self.cells.update(lists)
 
     def progress(self) -> dict[str, int]:
-        return {"left": self.cells[_OPEN], "done": self.cells["done"]}
+        return {"left": self.cells[_OPEN], "done": self._settled}
 
     def queue(self, query: CellQuery) -> dict[str, Any]:
         name = _OPEN if query.state in (None, *TO_CHECK) else str(query.state)

@@ -37,6 +37,8 @@ class OpenRun:
         self.ledger = Ledger(folder, self.schema)
         self.audit = Audit(self.run, self.ledger)
         self.positions: dict[str, int] = {}
+        self.may_teach: set[str] = set()
+        """The documents that the method read whole, and has an answer for."""
         self._seen = SeenTables()
         self._last_search: tuple[str, set[int]] | None = None
         self._recent: dict[str, tuple[Example, Prediction]] = {}
@@ -74,6 +76,8 @@ class OpenRun:
             key = str(prediction.id)
             if key not in self.positions:
                 self.positions[key] = position
+                if prediction.parts == 1 and prediction.own.status not in ("failed", "pending"):
+                    self.may_teach.add(key)
                 if not self.schema:
                     self._seen.add(prediction)
             if key in corrected or prediction.uncorrected:

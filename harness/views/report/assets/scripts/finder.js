@@ -29,8 +29,9 @@ async function findExamples(data, archive, { query, state, only, order, a, b }) 
     const lead = b == null ? NaN : merit(a, index) - merit(b, index);
     const isKept = FILTERS[only].keeps(lead) && (!state || states[index] === state);
     const match = isKept ? closeness(id, index) : -1;
-    // Without gold, a document that has no agreement has failed or is empty, and is the first to look at.
-    const rank = ORDERS[order].rank({ lead, merit: hasGold ? merit(a, index) : merit(a, index) || 0 });
+    // Without gold, the state goes before the agreement, which a failed or empty document lacks.
+    const standing = 1000 * WORST_FIRST.indexOf(states?.[index]) + (merit(a, index) || 0);
+    const rank = ORDERS[order].rank({ lead, merit: hasGold ? merit(a, index) : standing });
     if (match >= 0) found.push({ index, match, rank: Number.isNaN(rank) ? Number.MAX_VALUE : rank });
   });
   return found

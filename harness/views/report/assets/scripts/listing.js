@@ -29,7 +29,8 @@ async function listing({ data, archive, address }, found, shown, { a, b, query }
     const link = element("a", { href: address.with({ id }), name: `row${row}` }, id);
     const scores = present([a, b]).map((run) => briefScore(archive.score(run, index)));
     const state = data.states ? [stateBadge(data.states[index])] : [];
-    const cells = [link, ...state, ...scores, excerpt(text, query)].map((own) => element("td", {}, own));
+    const words = excerpt(withoutPageBreaks(text), query);
+    const cells = [link, ...state, ...scores, words].map((own) => element("td", {}, own));
     const onclick = (event) => {
       if (event.target !== link) link.click();
     };

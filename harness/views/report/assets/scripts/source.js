@@ -4,9 +4,12 @@ const MOST_CHARACTERS = 50_000; // shown at once, since a browser takes seconds 
 
 const HIGH_SURROGATES = /[\ud800-\udbff]/g;
 
+// A browser draws them as boxes.
+const withoutPageBreaks = (text) => text.replaceAll("\f", "\n");
+
 class Source {
   constructor(text, most = MOST_CHARACTERS) {
-    Object.assign(this, { text, most, start: 0 });
+    Object.assign(this, { text, most, start: 0, shown: withoutPageBreaks(text) });
     this.node = element("p.source", { tabIndex: 0, role: "region", ariaLabel: "The document's text" });
     this.show();
   }
@@ -20,7 +23,7 @@ class Source {
   }
 
   draw() {
-    const { text, start, most } = this;
+    const { shown: text, start, most } = this;
     const holds = this.marked && start <= this.marked.passage[0] && this.marked.passage[0] < start + most;
     const passage = holds && this.marked.passage;
     const end = Math.max(start + most, passage ? passage[1] : 0);
@@ -66,7 +69,7 @@ class Source {
 
   // A finding's passage on its own, if it has one.
   quote(finding) {
-    return finding.passage && element("blockquote", {}, emphasised(this.text, this.spansOf(finding), true));
+    return finding.passage && element("blockquote", {}, emphasised(this.shown, this.spansOf(finding), true));
   }
 
   // Python's offsets count code points, of which some take two units.

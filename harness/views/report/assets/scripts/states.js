@@ -11,6 +11,10 @@ const STATES = {
   conflict: ["⇄", "bad", "A correction has no sure place in it"],
   checked: ["☑", "own", "A user vouches for all of it"],
 };
+const WORST_FIRST = [
+  ...["failed", "incomplete", "conflict", "unsure", "not stated"],
+  ...["disputed", "doubtful", "ok", "checked"],
+];
 const ALWAYS_COUNTED = ["ok", "disputed", "failed"];
 
 const signOf = (sign) => element("span", { ariaHidden: "true" }, `${sign}\u00a0`);

@@ -1,5 +1,7 @@
 // What each key and button does to the desk. They run one at a time, in `Turns`. No DOM here.
 
+const SETTLE_IT = "Choose whether to apply this correction or to drop it.";
+
 class Actions {
   constructor(desk) {
     this.desk = desk;
@@ -8,7 +10,7 @@ class Actions {
   accept() {
     const { cell, conflict } = this.desk;
     // A hurried Enter must neither drop a correction nor put it on a row.
-    if (conflict) return this.desk.say("Choose whether to apply this correction or to drop it.", "hint");
+    if (conflict) return this.desk.say(SETTLE_IT, "hint");
     if (!cell) return;
     const { leftOut, blanks } = cell.line.sides[OWN];
     const staysOut = leftOut != null && !cell.sheet.oneRow && blanks.every(({ origin }) => origin);
@@ -23,13 +25,15 @@ class Actions {
   takeOffer(number) {
     const { cell, conflict, document } = this.desk;
     const offer = conflict ? keepings(conflict, document)[number] : cell && offersFor(cell)[number];
-    if (!offer) return this.desk.say("There is no such rival here. Type the right value.", "hint");
-    return conflict ? this.settleConflict(offer.edit, "the correction is applied") : this.set(offer.values);
+    if (!offer) return this.desk.say(conflict ? SETTLE_IT : "There is no such rival here.", "hint");
+    if (!conflict) return this.set(offer.values);
+    const moved = document.hasLeft && `its corrections are moved to ${document.sameTextAs}`;
+    return this.settleConflict(offer.edit, moved || "the correction is applied");
   }
 
-  applyTo(at) {
+  applyTo(where) {
     const { conflict } = this.desk;
-    return conflict && this.settleConflict(keeping(conflict, at), "the correction is applied");
+    return conflict && this.settleConflict(keeping(conflict, where), "the correction is applied");
   }
 
   // `typed` says whether its text is all of the cell, or goes on from what the cell holds.
@@ -128,12 +132,12 @@ class Actions {
     const { document, list } = desk;
     if (!document) return;
     const leaves = list.current?.document === document.id;
-    await desk.save([{ kind: "check" }], `${document.id} is checked`);
+    await desk.save([{ kind: "check" }], "the document is checked");
     await (leaves ? this.goOn(true) : this.backToList());
   }
 
   async uncheck() {
-    await this.desk.save([{ kind: "uncheck" }], `${this.desk.document.id} is no longer checked`);
+    await this.desk.save([{ kind: "uncheck" }], "the document is no longer checked");
     await this.goOn(false);
   }
 

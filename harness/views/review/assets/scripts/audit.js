@@ -59,7 +59,8 @@ function statementView({ state, headline, overall, columns, forecasts, notes }) 
       shareView(missed),
     );
   const needed = (count) => (count == null ? "–" : figure(count));
-  const forecast = ({ margin, wrong, missed }) => row(`±${tenths(margin)}`, needed(wrong), needed(missed));
+  const forecast = ({ margin, wrong, missed }) =>
+    row(`±${counted(Number((100 * margin).toFixed(1)), "point")}`, needed(wrong), needed(missed));
   return element(
     `section.statement.${state}`,
     {},
@@ -74,13 +75,16 @@ function statementView({ state, headline, overall, columns, forecasts, notes }) 
   );
 }
 
-const tenths = (share) => `${Number((100 * share).toFixed(1))}%`;
+const tenths = (thousandths) => `${(thousandths / 10).toFixed(1)}%`;
 
+// As in the headline and the workbook, an interval is rounded outwards, and no error is rounded away.
 function shareView(found) {
   if (!found) return "–";
   const { share, low, high, count, of } = found;
+  const interval = `${tenths(Math.floor(1000 * low + 1e-9))} to ${tenths(Math.ceil(1000 * high - 1e-9))}`;
   return [
-    element("b", { title: `${figure(count)} of ${figure(of)}` }, tenths(share)),
-    quiet(`${tenths(low)} to ${tenths(high)}`),
+    element("b", {}, share > 0 && share < 0.001 ? "under 0.1%" : tenths(1000 * share)),
+    quiet(`${figure(count)} of ${figure(of)}`),
+    low !== high && quiet(interval),
   ];
 }

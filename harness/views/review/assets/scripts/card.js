@@ -44,7 +44,8 @@ class Card {
       fill(
         this.rest,
         element("div.offers", {}, keep, keyButton("Drop it", this.commands, "blank")),
-        this.otherRows(conflict, document),
+        this.otherRows("Or apply it to", "at", rowsFor(conflict, document)),
+        this.otherRows("Or add it as a new row under", "parent", parentsFor(conflict, document)),
       );
     } else {
       fill(
@@ -67,11 +68,11 @@ class Card {
     for (const other of this.others) other.hidden = !cell || !isIdle;
   }
 
-  otherRows(conflict, document) {
-    const rows = rowsFor(conflict, document).map((line, at) => [at, rowText(line)]);
-    const chosen = menu("row", rows, () => {});
-    const apply = button("Apply", () => this.commands.applyTo(Number(chosen.value)), { name: "applyTo" });
-    return rows.length > 0 && element("div.offers.rows", {}, field("Or apply it to", chosen), apply);
+  // `key` is the edit's for the row that is chosen.
+  otherRows(title, key, rows) {
+    const chosen = rowMenu(key, rows);
+    const apply = button("Apply", () => this.commands.applyTo({ [key]: Number(chosen.value) }));
+    return rows.length > 0 && element("div.offers.rows", {}, field(title, chosen), apply);
   }
 
   value(cell) {
@@ -103,11 +104,11 @@ class Card {
   offers(cell, document) {
     const { commands } = this;
     const offers = offersFor(cell);
-    const rivals = offers.map(({ value, share, remark }, at) => {
+    const rivals = offers.map(({ value, title = value, share, remark }, at) => {
       const text = [
-        element("b", {}, value || "blank"),
+        element("b", {}, title || "blank"),
         " ",
-        element("small", {}, present([remark, percent(share)]).join(", ")),
+        element("small", {}, present([remark, share != null && percent(share)]).join(", ")),
       ];
       return keyButton(text, commands, "takeOffer", at);
     });
@@ -158,7 +159,7 @@ function spoken({ cell, conflict, document }) {
   return present([
     `${cellText(cell)}: ${valuesText(cell.values)}`,
     doubts,
-    rival && `Rival: ${rival.value}`,
+    rival && `Rival: ${rival.title ?? rival.value}`,
     document.id,
   ]).join(". ");
 }

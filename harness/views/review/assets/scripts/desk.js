@@ -101,7 +101,7 @@ class Desk {
       list: this.list,
       entry: list.entries[list.position - list.offset],
     });
-    this.say(`Saved: ${describe(this.takeUp(saved.value))}`, "saved");
+    this.say(`Saved in ${document.id}: ${describe(this.takeUp(saved.value))}`, "saved");
     if (moved.status === "rejected") throw moved.reason;
   }
 
@@ -114,7 +114,7 @@ class Desk {
       Object.assign(this, { document, place: document.nearest(this.place) });
     if (this.list.mode === "documents")
       for (const entry of this.list.entries.filter((own) => own.document === document.id))
-        Object.assign(entry, { state: document.state, left: document.cells.length });
+        Object.assign(entry, { state: document.state, left: document.cells.length, cells: document.size });
     return document;
   }
 

@@ -7,11 +7,13 @@ function offersFor({ found, byRisk, values, isList }) {
   const offers = byRisk.flatMap((finding) => {
     const isOffered = finding.isBlank && finding.value && !finding.origin;
     const readings = [...(isOffered ? [[finding.value, finding.support]] : []), ...rivalsOf(finding)];
+    if (isList && markOf(finding).style === "doubtful") readings.push([""]);
     return readings.map(([value, share]) => {
       if (!isList) return { value, share, values: present([value]) };
       if (finding.isBlank) return { value, share, values: [...values, value], remark: "add" };
       const replaced = present(values.with(found.indexOf(finding), value));
-      return { value, share, values: replaced, remark: `for ${finding.value}` };
+      const title = value || `Without ${finding.value}`;
+      return { value, title, share, values: replaced, remark: value && `for ${finding.value}` };
     });
   });
   const distinct = groupBy(offers, (offer) => JSON.stringify(offer.values));
@@ -20,10 +22,10 @@ function offersFor({ found, byRisk, values, isList }) {
 }
 
 // All that a column can hold, where that is known. A child row names its parent's.
-function choicesFor({ plan, sheet, place }, { sheets }) {
+function choicesFor({ plan, sheet, place }, document) {
   if (plan?.type === "boolean") return ["true", "false"];
   if (!place.column || place.column !== sheet.plan?.link) return plan?.choices ?? [];
-  const parents = named(sheets, sheet.plan.parent).lines.filter((line) => hasRow(line, OWN));
+  const parents = ownRows(document, sheet.plan.parent);
   const inUse = sheet.lines.flatMap((line) => cellsAt(line, OWN, place.column));
   return [...new Set(present([parents.map(({ name }) => name), inUse.map(({ value }) => value)]))];
 }
@@ -56,30 +58,44 @@ function confirming(cell) {
   return [{ kind: "confirm", ...addressOf({ place, byRisk: blanks, values: [] }) }];
 }
 
-const keeping = ({ id }, at) => ({ kind: "settle", conflict: id, keep: true, at });
+const ownRows = ({ sheets }, table) => named(sheets, table)?.lines.filter((line) => hasRow(line, OWN)) ?? [];
+const keeping = ({ id }, where) => ({ kind: "settle", conflict: id, keep: true, ...where });
 
 // The rows on which a conflict's correction can be made anew, if it needs one.
-function rowsFor({ kind, table }, { sheets }) {
-  const sheet = named(sheets, table);
-  const needsRow = sheet && !sheet.oneRow && !["check", "move"].includes(kind);
-  return needsRow ? sheet.lines.filter((line) => hasRow(line, OWN)) : [];
+function rowsFor({ kind, table }, document) {
+  const needsRow = !named(document.sheets, table)?.oneRow && !["check", "move"].includes(kind);
+  return needsRow ? ownRows(document, table) : [];
 }
+
+// The rows under which a conflict's row can be added anew, if it is a child.
+const parentsFor = ({ kind, table }, document) =>
+  kind === "add_row" ? ownRows(document, named(document.sheets, table)?.plan?.parent) : [];
 
 // The likeliest ways to make it anew. Those of a document that has left the run can only follow its text.
 function keepings(conflict, document) {
   const { kind, table, candidates = [] } = conflict;
   if (document.sameTextAs != null)
-    return [{ edit: keeping(conflict, null), text: `Move its corrections to ${document.sameTextAs}` }];
+    return [{ edit: keeping(conflict), text: `Move its corrections to ${document.sameTextAs}` }];
   const rows = rowsFor(conflict, document);
   const onRows = candidates
     .filter((at) => rows[at])
     .slice(0, MOST_OFFERS)
     .map((at) => [at, `Apply it to ${rowText(rows[at])}`]);
   const asItIs =
-    { check: "Mark the document as checked, as it is now", add_row: "Add it as a new row" }[kind] ??
+    {
+      check: "Mark the document as checked, as it is now",
+      add_row: parentsFor(conflict, document).length < 2 && "Add it as a new row",
+    }[kind] ??
     (named(document.sheets, table)?.oneRow && "Apply it all the same");
   const ways = document.example.error ? [] : [...onRows, ...(asItIs ? [[null, asItIs]] : [])];
-  return ways.map(([at, text]) => ({ edit: keeping(conflict, at), text }));
+  return ways.map(([at, text]) => ({ edit: keeping(conflict, { at }), text }));
+}
+
+// The cell that a conflict is most likely about, whose passage helps to settle it.
+function likeliestCell({ table, column, candidates = [] }, document) {
+  const sheet = named(document.sheets, table);
+  const line = sheet?.lines[sheet.oneRow ? 0 : candidates[0]];
+  return line && document.cell(placeOf(sheet, line, column || sheet.fields.at(-1)));
 }
 
 function rowText(line) {

@@ -17,7 +17,9 @@ class Input {
     const { target, key } = event;
     const { editor } = this;
     this.byPointer = false;
-    if (event.isComposing || document.querySelector("dialog[open]")) return;
+    if (event.isComposing || document.querySelector("dialog:modal")) return;
+    const form = document.querySelector("dialog[open]");
+    if (form) return key === "Escape" && form.close();
     if (key === "Escape" || (key === "Enter" && target.matches("aside :is([type=search], select)"))) {
       event.preventDefault();
       if (target === editor.node) editor.put(null);

@@ -32,11 +32,12 @@ class Review {
     return {
       ...Object.fromEntries(Object.getOwnPropertyNames(Actions.prototype).map(inTurn)),
       accept: () => {
-        if (this.isFormComing) return;
+        if (this.hasForm) return;
         const typed = editor.take();
         turns.take(() => (typed ? actions.correct(typed) : actions.accept()), typed);
       },
       edit: () => {
+        if (this.hasForm) return;
         const putText = editor.open();
         turns.take(() => (desk.cell ? putText(editableText(desk.cell)) : editor.put(null)));
       },
@@ -47,7 +48,7 @@ class Review {
         this.isFormComing = true;
         turns.take(() => {
           this.isFormComing = false;
-          this.askForRow(table, { start: editor.take()?.text });
+          this.askForRow({ table: table ?? desk.place?.table, start: editor.take()?.text });
         });
       },
       search: () => this.screen.sidebar.search.node.select(),
@@ -57,9 +58,13 @@ class Review {
     };
   }
 
+  get hasForm() {
+    return this.isFormComing || Boolean(document.querySelector("dialog.row[open]"));
+  }
+
   // What was typed belongs to its cell, so nothing else may happen until it is saved or discarded.
   mayLeave() {
-    if (this.isFormComing) return false;
+    if (this.hasForm) return false;
     if (!this.editor.isDirty) {
       if (!this.editor.isIdle) this.editor.put(null);
       return true;
@@ -68,13 +73,13 @@ class Review {
     return false;
   }
 
-  askForRow(table = this.desk.cell?.sheet.name, given = {}) {
-    const { document } = this.desk;
-    const open = document?.sheets.filter(({ oneRow }) => !oneRow) ?? [];
-    const sheet = named(open, table) ?? open[0];
-    if (!sheet) return this.desk.say("No table here can have another row.", "hint");
+  askForRow(given) {
+    const { desk } = this;
+    if (!desk.document?.sheets.some(({ oneRow }) => !oneRow))
+      return desk.say("No table here can have another row.", "hint");
     const add = (edit) => this.turns.take(() => this.actions.addRow(edit), { row: edit });
-    showRowForm(document, sheet, add, () => this.editor.regainFocus(), given);
+    showRowForm(desk, given, add, () => this.hasForm || this.editor.regainFocus());
+    this.screen.original.node.scrollIntoView(); // on a phone, the form lies below it
   }
 
   turned() {
@@ -127,8 +132,7 @@ class Review {
       present([wasSaving && "Not saved.", error.message]).join(" "),
       error.isGone ? "gone" : "refused",
     );
-    const closed = () =>
-      unsaved?.row ? this.askForRow(unsaved.row.table, unsaved.row) : editor.regainFocus();
+    const closed = () => (unsaved?.row ? this.askForRow(unsaved.row) : editor.regainFocus());
     showFailure(error, { typed: unsaved?.text && unsaved, lost, keys: later.length }, closed);
     if (desk.list && !error.isGone) this.reconnect(); // what the page shows may be why
   }

@@ -25,7 +25,7 @@ class Screen {
   }
 
   draw(desk) {
-    const { overview, list, document, cell, status } = desk;
+    const { overview, list, document, cell, conflict, status } = desk;
     if (this.said !== status)
       Object.assign(this.status, { textContent: status.text, className: `status ${status.tone}` });
     this.said = status;
@@ -44,7 +44,7 @@ class Screen {
       this.original.open(document, list.mode === "documents" && list.wanted.q);
       this.card.show(desk, this.original.source);
       this.tables.show(desk);
-      this.original.show(cell, () => comingPage(desk));
+      this.original.show(conflict ? likeliestCell(conflict, document) : cell, () => comingPage(desk));
       this.tables.revealChosen();
     }
     if (hasMoved) {

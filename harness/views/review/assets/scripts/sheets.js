@@ -11,11 +11,13 @@ class OpenDocument {
   constructor(given, { tables: plans, hasSchema }, added = {}) {
     Object.assign(this, given, { given });
     this.isBlind = given.inAudit;
+    this.size = given.prediction.tables.reduce((sum, { cells }) => sum + cells.length, 0);
     this.conflicts = given.prediction.conflicts ?? [];
     const found = layOut(null, [this.isBlind ? blinded(given.prediction) : given.prediction]);
     for (const alike of groupBy(found, ({ name }) => name).values())
       alike.slice(1).forEach((sheet, at) => (sheet.name += ` (${at + 2})`)); // as edits name them
-    const lacking = hasSchema || !found.length ? plans.filter((plan) => !named(found, plan.name)) : [];
+    const takesAll = !given.hasLeft && (hasSchema || !found.length);
+    const lacking = takesAll ? plans.filter((plan) => !named(found, plan.name)) : [];
     named(found, added.table)?.columns.add(added.column);
     const rank = ({ name }) => (hasSchema ? plans.indexOf(named(plans, name)) : 0);
     this.sheets = [...found, ...lacking.map((plan) => emptySheet(plan, hasSchema))]

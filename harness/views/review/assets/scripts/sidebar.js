@@ -39,17 +39,19 @@ class Sidebar {
     return { mode, q, state, order, kind: address.among(CELL_KINDS, "kind"), table, column };
   }
 
-  show({ list, overview }) {
+  show({ list, overview, document }) {
     this.showFilters(this.wanted(), overview);
     const { mode } = list;
-    const drawn = [list, list.entries, list.position, mode === "documents" && overview];
+    // An edit may take the open document out of the list, and another then has its position.
+    const current = list.current?.document === document?.id && list.current;
+    const drawn = [list, list.entries, current, list.position, mode === "documents" && overview];
     if (drawn.every((part, at) => part === this.drawn?.[at])) return;
     this.drawn = drawn;
 
     if (mode === "audit") {
       if (this.audit !== list.audit) fill(this.about, auditView(list.audit, overview, this.commands));
     } else {
-      const count = list.total > 0 && `${figure(list.position + 1)} of `;
+      const count = Boolean(current) && `${figure(list.position + 1)} of `;
       const noun = mode === "cells" ? "cell" : "document";
       fill(
         this.about,
@@ -63,7 +65,7 @@ class Sidebar {
       mode === "audit" ? [] : list.entries.slice(Math.max(0, at - LISTED.before), at + LISTED.after);
     fill(
       this.entries,
-      shown.map((entry) => this.entry(entry, list)),
+      shown.map((entry) => this.entry(entry, mode, entry === current)),
     );
   }
 
@@ -88,9 +90,9 @@ class Sidebar {
   }
 
   // Shift with an arrow goes through them, so they are no stops for Tab.
-  entry(entry, list) {
-    const content = list.mode === "cells" ? cellEntry(entry) : documentEntry(entry);
-    const properties = { tabIndex: -1, ariaCurrent: String(entry === list.current) };
+  entry(entry, mode, isCurrent) {
+    const content = mode === "cells" ? cellEntry(entry) : documentEntry(entry);
+    const properties = { tabIndex: -1, ariaCurrent: String(isCurrent) };
     return element(
       "li",
       {},
@@ -107,13 +109,14 @@ function columnOptions({ name, columns }) {
 
 function cellEntry({ document, table, at, row, column, value, risk, state }) {
   const sign = CELL_SIGNS[state];
-  const own = state === "name" ? table : row || (at != null && `row ${figure(at + 1)}`);
+  const what = state === "conflict" ? value || row || column || "Its check" : value;
+  const own = state === "name" || (row && what === row) ? table : row || (at != null && `row ${figure(at + 1)}`);
   const style = { name: "doubtful", conflict: "disputed", done: "confirmed" }[state] ?? state;
   const score = state === "conflict" || state === "done" ? state : percent(risk);
   return [
-    element("span.what", {}, value || element("i", {}, "blank")),
+    element("span.what", {}, what || element("i", {}, "blank")),
     element(`span.cell.${style}`, { title: state }, sign && signOf(sign), score),
-    element("span.where", {}, `${placeText(own, column) || table} · ${document}`),
+    element("span.where", {}, present([placeText(own, column) || table, document]).join(" · ")),
   ];
 }
 

@@ -57,7 +57,7 @@ class Tables {
       element("h2", {}, id),
       (!isBlind || checked) && stateBadge(state),
       isVouched && keyButton("Uncheck", this.commands, "uncheck"),
-      keyButton(isVouched ? "Check again" : "Mark as checked", this.commands, "check"),
+      !document.hasLeft && keyButton(isVouched ? "Check again" : "Mark as checked", this.commands, "check"),
     );
     const trouble = new Set(present([example.error, example.problem, !isBlind && !checked && detail]));
     fill(
