@@ -20,7 +20,6 @@ import harness
 from harness.commands.review import main
 from harness.corrections.ledger import Ledger, corrected
 from harness.runs.folder import Run
-from harness.views.workbook.taking_up import take_up
 from metrics.errors import InputError
 from tests.support.helpers import ROOT, csv_lines, files_holding, recorded
 from tests.support.review import command_serving, serving
@@ -122,7 +121,9 @@ def test_a_failed_document_is_filled_in_and_downloaded(client):
     assert Path("job/tables.xlsx").read_bytes() == before
     next(cell for row in book["Lines"] for cell in row if cell.value == "Ferry").value = "Boat"
     book.save("job/tables.xlsx")
-    assert take_up(Path("job"))[0].endswith("cells changed: 1.")
+    book = openpyxl.load_workbook(io.BytesIO(client.http.get("/api/workbook").content))
+    assert any({"3", "Boat", 9} <= set(line) for line in book["Lines"].values)
+    assert client.get("/api/overview")["notices"][0].endswith("cells changed: 1.")
 
 
 def test_two_servers_never_both_take_an_edit_of_what_they_showed(client):

@@ -39,6 +39,9 @@ class Desk:
         with self._turn:
             self._open.lists.close()
 
+    def tell(self, notices: Sequence[str]) -> None:
+        self._notices = list(dict.fromkeys([*self._notices, *map(valid_text, notices)]))
+
     @contextmanager
     def _current(self) -> Iterator[OpenRun]:
         with self._turn:

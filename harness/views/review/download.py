@@ -1,5 +1,6 @@
 """The workbook with all corrections so far. A process of its own writes it, so that keys do not wait."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -16,6 +17,8 @@ from harness.views.review.refusals import Replaced
 from harness.views.review.snapshot import Snapshot
 from metrics.errors import InputError, require
 
+_NOTICES = "notices.json"
+
 
 class Downloads:
     """One at a time."""
@@ -25,7 +28,8 @@ class Downloads:
         self._process: subprocess.Popen[bytes] | None = None
         self._is_closed = False
 
-    def workbook(self) -> bytes:
+    def workbook(self) -> tuple[bytes, list[str]]:
+        """With what the user must be told of the edits that were taken up from the folder's own."""
         with self._turn, tempfile.TemporaryDirectory() as scratch:
             require(not self._is_closed, "The server is stopping.")
             self._process = subprocess.Popen(
@@ -44,7 +48,7 @@ class Downloads:
             said = self._process.communicate()[1].decode(errors="replace").strip()
             reason = said.rpartition("\n")[-1] or "it was stopped"
             require(self._process.returncode == 0, f"The workbook could not be written: {reason}")
-            return Path(scratch, WORKBOOK).read_bytes()
+            return Path(scratch, WORKBOOK).read_bytes(), json.loads(Path(scratch, _NOTICES).read_bytes())
 
     def close(self) -> None:
         self._is_closed = True
@@ -53,8 +57,10 @@ class Downloads:
 
 
 def _write(folder: Path, scratch: Path, margin: float | None) -> None:
+    from harness.pipeline.refresh import take_up_edits
     from harness.views.workbook.export import export_tables
 
+    (scratch / _NOTICES).write_text(json.dumps(take_up_edits(folder)))
     snapshot = Snapshot(folder)
     ledger = Ledger.of(snapshot.run)
     export_tables(snapshot.run, ledger.schema, scratch, ledger, margin)

@@ -75,7 +75,9 @@ def application(desk: Desk, pages: Pages, downloads: Downloads) -> Starlette:
 
     def workbook(request: Request) -> Response:
         name = {"Content-Disposition": f'attachment; filename="{WORKBOOK}"'}
-        return Response(downloads.workbook(), headers=name, media_type=_XLSX)
+        content, notices = downloads.workbook()
+        desk.tell(notices)
+        return Response(content, headers=name, media_type=_XLSX)
 
     def source(key: str) -> tuple[str, Original]:
         text, originals = desk.source(key)

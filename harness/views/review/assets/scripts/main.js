@@ -114,6 +114,7 @@ class Review {
   async download() {
     try {
       await this.screen.header.saveWorkbook();
+      if (!this.hasForm) this.reconnect(); // edits may have been taken up from the folder's own
     } catch (error) {
       this.desk.say(error.message, error.isGone ? "gone" : "refused");
     }
