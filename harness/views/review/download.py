@@ -57,10 +57,10 @@ class Downloads:
 
 
 def _write(folder: Path, scratch: Path, margin: float | None) -> None:
-    from harness.pipeline.refresh import take_up_edits
     from harness.views.workbook.export import export_tables
+    from harness.views.workbook.taking_up import take_up
 
-    (scratch / _NOTICES).write_text(json.dumps(take_up_edits(folder)))
+    (scratch / _NOTICES).write_text(json.dumps(take_up(folder)))
     snapshot = Snapshot(folder)
     ledger = Ledger.of(snapshot.run)
     export_tables(snapshot.run, ledger.schema, scratch, ledger, margin)
