@@ -45,9 +45,11 @@ class Assessor:
             counted=len(counted),
             seed=sample.draws[0].seed,
         )
+        unseen_size = 0.0
         if counted and len(counted) >= min(FEWEST, len(sample.covered)):
             figures = Figures(list(counts.values()), self._population)
             statement = self._with_figures(statement, figures, unseen, margin)
+            unseen_size = figures.unseen_size((self._planned or figures.columns).keys() - unseen)
         wrong = statement.overall and statement.overall.wrong
         left = self._remaining(wrong) if wrong and not unseen else None
         failed = (key for key in counts if sample.documents[key][1].status in ("failed", "pending"))
@@ -60,6 +62,7 @@ class Assessor:
             respelt=sum(own.respelt for found in counts.values() for own in found.values()),
             is_complete=sample.run.summary.complete,
             remaining=left,
+            unseen_size=unseen_size,
         )
         return replace(
             statement,

@@ -73,6 +73,11 @@ class Figures:
             for margin in margins
         ]
 
+    def unseen_size(self, keys: Collection[Place]) -> float:
+        """How many times as large as an audited document the one is that a typical other cell lies in."""
+        wrong, _ = self._samples(keys)
+        return float(wrong.typical * wrong.having / wrong.cells) if wrong and wrong.unseen else 0.0
+
     def _samples(self, keys: Collection[Place]) -> tuple[ClusterSample | None, ClusterSample | None]:
         wrong, filled, missed, due = sum((self._counts.get(key, self._none) for key in keys), self._none)
         size, sizes = self._population.size, self._population.sizes(keys)

@@ -9,6 +9,7 @@ from harness.corrections.audit_statement import FEWEST, Statement
 from harness.runs.folder import CORRECTIONS
 
 _NAMED = 5
+_FAR_LARGER = 3
 _MEANING = (
     "The shares are of the method's present answers, before any correction. Corrections only lower them.",
     "Wrong: of the cells that the method filled, those that the check does not bear out. Missed: of the "
@@ -34,6 +35,7 @@ class Circumstances:
     respelt: int
     is_complete: bool
     remaining: Remaining | None
+    unseen_size: float
 
 
 def headline(statement: Statement, facts: Circumstances) -> str:
@@ -94,6 +96,11 @@ def notes(statement: Statement, facts: Circumstances) -> Iterator[str]:
         yield (
             f"The method failed on {_some(facts.left_empty)}, and the check added no cell. Whatever is "
             "stated there is missed, but not counted."
+        )
+    if facts.unseen_size >= _FAR_LARGER:
+        yield (
+            "The upper limits are high because some documents outside the sample are far larger than those "
+            "in it, and one of them could be wrong throughout."
         )
     if not facts.is_complete:
         yield "The run is incomplete, so its answers and these figures will change."

@@ -12,7 +12,7 @@ import harness
 from harness.corrections.audit import Audit
 from harness.corrections.audit_sample import ranked
 from harness.corrections.edits import AddRow, Check, SetCell, Uncheck
-from harness.corrections.ledger import Ledger, corrected
+from harness.corrections.ledger import Entry, Ledger, corrected
 from harness.pipeline.refresh import refresh
 from harness.views.accuracy import print_statement
 from metrics.errors import InputError
@@ -288,3 +288,20 @@ def test_a_run_without_an_audit_imports_none_of_its_mathematics():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "views.accuracy_sheet" in modules
     assert not {"metrics.shares", "harness.corrections.audit_cells", "scipy.special"} & set(modules.split())
+
+
+def test_a_far_larger_document_outside_the_sample_is_named_as_the_cause_of_a_high_limit():
+    def notes(rows_of_the_last):
+        last = ranked(list(map(str, range(12))), 0)[-1]
+        answers = [
+            (f"Bolts {n}", [json.dumps({"Items": [{"Item": f"Bolt {at}"} for at in range(rows)]})])
+            for n in range(12)
+            for rows in [rows_of_the_last if str(n) == last else 1]
+        ]
+        run = harness.run([*recorded(answers, SCHEMA), "selector=first", "n=1"], output=f"{rows_of_the_last}")
+        audit = Audit(run, ledger := Ledger.of(run))
+        audit.draw(5)
+        ledger.record_all(Entry(*own, [Check()]) for own in corrected(run) if str(own[0].id) in audit.drawn)
+        return " ".join(audit.statement().notes)
+
+    assert "far larger" in notes(20) and "far larger" not in notes(2)

@@ -286,6 +286,7 @@ def test_a_column_is_mended_in_rows_that_are_renamed_too_and_a_taught_answer_can
     for later in (("teach=false",), ()):
         *_, corrected_one, checked_one = (run := run_again(*later)).predictions()
         assert run.tables["7"] == right[7] and checked_one.checked and not checked_one.conflicts
+        assert later == () or [conflict.new for conflict in corrected_one.conflicts] == [("EUR 1",)]
     assert corrected_one.tables[0].cells[0].value == "EUR 1" and not corrected_one.conflicts
 
 
