@@ -1,7 +1,6 @@
 """What a document's actions come to: for each row, what a user last said of it."""
 
 import dataclasses
-import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -168,9 +167,8 @@ def _in_force(actions: Sequence[Action]) -> Iterator[tuple[Action, list[Change]]
         yield action, [own for own in changes if own.kind != "check" or not any(at in one for one in voided)]
 
 
-def copied(actions: Sequence[Action], text: str, document: str) -> Iterator[Action]:
+def copied(actions: Sequence[Action], text: str, document: str, prefix: str) -> Iterator[Action]:
     """The actions on one text, for another document. Changes get new ids, so that each is settled apart."""
-    prefix = secrets.token_hex(2)
     for action in (own for own in actions if own.text in (text, "") or any(c.settles for c in own.changes)):
         changes = [
             replace(change, id=prefix + change.id, settles=change.settles and prefix + change.settles)

@@ -28,6 +28,7 @@ from strategies.tables.schema_file import load_schema
 from strategies.task import Example
 
 DOCUMENT_GONE = "its document is gone"
+_PREFIX = 6  # characters of a move's id, with which those of its copies start
 
 
 class Entry(NamedTuple):
@@ -160,7 +161,12 @@ class Ledger:
             if action is None or action.draw:
                 raise InputError("there is no such action to undo")
             require(action in standing(self._by_document[action.document]), "that is undone already")
-            self._append([_new(document=action.document, undoes=action.id)])
+            undo = _new(document=action.document, undoes=action.id)
+            others = [
+                _new(id=undo.id[:_PREFIX] + own.id[_PREFIX:], document=own.document, undoes=own.id)
+                for own in self._copies(action)
+            ]
+            self._append([*others, undo])
         return action.document
 
     def actions(self, document: str | None = None) -> list[Action]:
@@ -258,12 +264,20 @@ class Ledger:
             history = histories(actions).get(text, History())
             moving = [conflict.id for conflict in conflicts_of(document, {text: history}, "")]
             require(moving and document != str(example.id), f"{document} has no corrections of that text")
-            self._append([*copied(actions, text, str(example.id)), _settling(document, moving)])
+            action = _settling(document, moving)
+            self._append([*copied(actions, text, str(example.id), action.id[:_PREFIX]), action])
+
+    def _copies(self, action: Action) -> list[Action]:
+        """What went with a move, or with the undoing of one, and still stands."""
+        ids = (action.id[:_PREFIX] + own.id for own in self._by_document[action.document])
+        copies = [self._by_id[key] for key in ids if key in self._by_id]
+        stand = standing(self._by_document[copies[0].document]) if copies else []
+        return [own for own in copies if own in stand and (own.changes or action.undoes)]
 
 
 def _new(**fields: Any) -> Action:
     time = datetime.now(UTC).isoformat(timespec="milliseconds")
-    return Action(format=FORMAT, id=secrets.token_hex(6), time=time, **fields)
+    return Action(format=FORMAT, time=time, **({"id": secrets.token_hex(6)} | fields))
 
 
 def _settling(document: str, conflicts: Sequence[str]) -> Action:

@@ -1,5 +1,6 @@
 """corrections.jsonl under kills, damage and rivals; and where corrections land when another model reads."""
 
+import json
 import multiprocessing
 import shutil
 from pathlib import Path
@@ -100,6 +101,9 @@ def test_a_renamed_documents_corrections_are_conflicts_until_they_are_moved_or_d
     kinds = [(own.kind, own.reason) for own in folder.ledger.orphans({"1"})]
     assert kinds == [(kind, "its document is gone") for kind in ("set", "confirm", "check")]
     folder.ledger.move("0", list(folder.run.examples())[1])
+    for checked in ("0", "1"):  # undone, and redone
+        folder.ledger.undo(json.loads(Path("out/corrections.jsonl").read_text().splitlines()[-1])["id"])
+        assert list(folder.ledger.labels()) == [checked]
     (_, first), (_, second) = corrected(folder.run)
     assert first.uncorrected is None and state_of(second) == "checked" and lines(second)[0][1] == "31*"
     assert list(folder.ledger.labels()) == ["1"] and not folder.ledger.renamed(folder.run.examples())
