@@ -277,7 +277,8 @@ class Ledger:
 
 def _new(**fields: Any) -> Action:
     time = datetime.now(UTC).isoformat(timespec="milliseconds")
-    return Action(format=FORMAT, time=time, **({"id": secrets.token_hex(6)} | fields))
+    fields.setdefault("id", secrets.token_hex(6))
+    return Action(format=FORMAT, time=time, **fields)
 
 
 def _settling(document: str, conflicts: Sequence[str]) -> Action:

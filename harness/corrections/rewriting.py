@@ -168,7 +168,7 @@ class Rewritten:
                 finding.cell, self.shape.fields.get(finding.column), min(lines, default=None)
             )
             finding.mention, finding.passage = found.mention, found.passage
-            if found.mention:
+            if found.mention and "\f" in grounding.text:
                 finding.page = grounding.passages.page_of(found.mention[0])
 
     def finish(self, parent: "Rewritten | None", left_out: Sequence[Change], is_closed: bool) -> None:
