@@ -174,6 +174,10 @@ def test_corrections_wait_under_a_limit_and_follow_a_renamed_document(client):
     keep = {"kind": "settle", "conflict": gone["prediction"]["conflicts"][0]["id"], "keep": True}
     assert client.edit(gone, keep)["overview"]["states"] == {"ok": 1}
     assert amounts(client.get("/api/document", id="0")) == ["6"]
+    client.post("/api/undo", {"action": client.get("/api/overview")["undo"]["action"]})
+    assert amounts(client.get("/api/document", id="0")) != ["6"] and ids(client) == ["0", "2"]
+    client.edit("2", keep)
+    assert amounts(client.get("/api/document", id="0")) == ["6"]
 
 
 def test_drawn_documents_leave_the_queue_and_make_the_statement(client):
