@@ -16,6 +16,7 @@ import harness.extraction.setup
 from harness.commands.dispatch import COMMANDS
 from tests.support.helpers import ROOT, cli, write_line_dataset
 from tests.support.provider import ship_table
+from tests.support.review import command_serving
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
@@ -53,6 +54,9 @@ def test_the_examples_run(page, provider, monkeypatch):
                     own = [word for word in words[3:] if not word.startswith("model=")]
                     if own[0] == "extract":  # in this process, which is quicker
                         harness.commands.extract.main(own[1:])
+                    elif own[0] == "review":  # which serves until it is stopped
+                        with command_serving(Path(own[1]).absolute(), *own[2:]) as (_, client, _):
+                            assert client.get("/api/overview")["documents"]
                     else:
                         cli(*own, *([] if own[0] in COMMANDS else [*model, "logger=none"]))
                 elif words[0] == "cp":

@@ -19,7 +19,7 @@ CONFIG, SCORES, REPORT, SCHEMA = "config.yaml", "scores.json", "report.html", "s
 WORKBOOK, CSV_FOLDER = "tables.xlsx", "tables"
 PREDICTIONS, EXAMPLES, SAMPLES = "predictions.jsonl", "examples.jsonl", "samples.jsonl"
 SPARES, CORRECTIONS = "spares.jsonl", "corrections.jsonl"
-BASELINES = ".baselines"
+BASELINES = "baselines"
 """The folder for what each workbook showed when it was written."""
 BESIDE = "incomplete"
 """The folder, within an earlier run's, for a run that would cost it its tables."""

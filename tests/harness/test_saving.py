@@ -127,7 +127,8 @@ def test_a_full_workbook_outlives_a_server_that_fails(provider, fault):
     assert "out/incomplete" in done.stderr and contents("out").items() > before.items()
     provider.intercept, provider.answer = None, answer
     assert harness.run([*overrides, "seed=2"], output="out").folder == Path("out")
-    assert set(contents("out")) == set(before) and not Path("out/incomplete").exists()
+    assert {path.parent for path in set(contents("out")) ^ set(before)} == {Path("out/baselines")}
+    assert not Path("out/incomplete").exists()
 
 
 def test_an_incomplete_run_that_loses_nothing_takes_the_folder(provider):

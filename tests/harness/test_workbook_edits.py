@@ -335,7 +335,7 @@ def test_a_workbook_without_a_sound_baseline_is_kept_and_named(job):
 
 def test_the_hidden_sheet_holds_only_the_name_of_a_file(job):
     _, *rest = openpyxl.load_workbook(BOOK)["Baseline"].values
-    assert rest == [(path.name,) for path in (OUT / ".baselines").iterdir()]
+    assert rest == [(path.name,) for path in (OUT / "baselines").iterdir()]
 
 
 def test_without_a_schema_and_over_several_sheets(monkeypatch):
