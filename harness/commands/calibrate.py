@@ -15,10 +15,11 @@ from metrics.scorers import F1Scorer
 from metrics.statistics import bootstrap, headline
 from strategies.generators.replay import Recording
 from strategies.reader import Reader
-from strategies.selectors.calibration.fitting import MIN_EXAMPLES, Labelled, fit
+from strategies.selectors.calibration.fitting import MIN_EXAMPLES, Labelled, fit, paired_tables
 from strategies.selectors.calibration.validation import cross_validate
 from strategies.task import Task
 
+_USABLE = 3  # of five examples, some may have an empty table or no readable sample
 _VALIDATED = 500
 _LESSONS = 8  # of each table; the file has more
 
@@ -38,10 +39,12 @@ def main(arguments: list[str]) -> None:
         f"{options.output} exists in the run's folder",
     )
     examples = labelled_examples(run, options.allow)
-    calibration = fit(examples)
+    calibration = fit(examples, _USABLE)
     for notice in save_file(options.output, calibration.save):
         note(notice)
     print(f"Fitted on the labels of {len(examples):,} examples, with {calibration.samples:.3g} samples each.")
+    if idle := sum(not paired_tables([example]) for example in examples):
+        print(f"Nothing was learnt from {idle:,} of them, with empty gold or no sample that has its tables.")
     for table in calibration.tables:
         for lesson in table.lessons[:_LESSONS]:
             print(plain(f"  {table.name}{'. ' if table.name else ''}{lesson.sentence}"))

@@ -85,6 +85,17 @@ def test_a_calibration_knows_its_one_model_and_allows_for_failed_samples(replay)
     assert calibration.differences(1, 2, ["good"]) == calibration.differences(0.5, 1, []) == []
 
 
+def test_five_examples_do_though_one_is_empty_and_one_unreadable(replay, capsys):
+    golds = Path("test.data").read_text().splitlines()
+    Path("test.data").write_text("\n".join(["|  |", *golds[1:]]))
+    lines = [json.loads(line) for line in Path("r.jsonl").read_text().splitlines()]
+    write_lines("r.jsonl", [line | {"response": "Sorry."} if line["id"] == 1 else line for line in lines])
+    harness.run([*replay, "limit=5"], output="labelled")
+    calibrate.main(["labelled", "--output", "c.json"])
+    printed = capsys.readouterr().out
+    assert "Nothing was learnt from 2 of them" in printed and '"%" is dropped' in printed
+
+
 def test_too_few_labels_and_foreign_files_are_refused(replay):
     harness.run([*replay, "limit=4"], output="labelled")
     with pytest.raises(harness.InputError, match="needs 5"):
