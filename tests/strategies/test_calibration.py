@@ -252,6 +252,7 @@ def spelling_from(pairs, schema=None):
         ("3 June 2020", "3 July 2020", "3 June 2020"),
         ("Mark Jones", "Mary Jones", "Mark Jones"),
         ("Acme Inc", "Acme Ltd", "Acme Inc"),
+        ("for", "four", "for"),
         ("York", "New York", "York"),
         ("Town{}, Kent", "Town{}", "May 3, 2020"),
     ],
@@ -266,6 +267,9 @@ def test_spelling_never_makes_a_value_another(old, new, other, schema):
     [
         ("May 3, 2020", "3 May 2020", "June 1, 1999", "1 June 1999"),
         ("4%", "4", "17%", "17"),
+        ("$5 - $8", "$5-8", "€10 to €25", "€10-25"),
+        ("$5 - $8", "$5-8", "$10 - €25", "$10 - €25"),
+        ("Harbor theater", "Harbour theatre", "Harbor theater", "Harbour theatre"),
         ("J.J. Roe", "JJ Roe", "T.S. Poe", "TS Poe"),
     ],
 )
@@ -278,6 +282,30 @@ def test_dropping_words_takes_two_cases_and_under_a_schema_none_against():
     assert spelling_from([*same, *dropped[:1]], BILL)("Yew Trading") == "Yew Trading"
     assert spelling_from([*same, *dropped[:2]], BILL)("Yew Trading") == "Yew"
     assert spelling_from([*same, *dropped, ("Ash Trading",) * 2], BILL)("Yew Trading") == "Yew Trading"
+
+
+def columns_after(written, truth, header):
+    """What five labels make of a header. Each table has one row, given as a dictionary."""
+
+    def table(row):
+        return f"| | {' | '.join(row)} |\n| r | {' | '.join(row.values())} |"
+
+    (model,) = fit([labelled([table(written)] * 2, table(truth))] * 5).tables
+    return model.spelling.columns.apply(header)
+
+
+def test_a_column_is_not_renamed_to_its_neighbour_whose_values_it_happens_to_share():
+    assert columns_after({"Rooms": "2", "Beds": "2"}, {"Beds": "2"}, "Rooms") == "Rooms"
+    assert columns_after({"Rooms": "2"}, {"Beds": "2"}, "Rooms") == "Beds"
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [("Beds", "Total beds"), ("Number of rooms", "Rooms"), ("Total order", "Total order"), ("Tax", "Tax")],
+)
+def test_a_header_needs_no_case_to_gain_or_lose_a_word_of_counting(header, expected):
+    row = {"Total beds": "1", "Rooms": "2", "Order number": "3", "Tax": "4", "Total tax": "5"}
+    assert columns_after(row, row, header) == expected
 
 
 def test_names_are_shortened_unless_the_sample_wrote_them_short_or_two_would_be_one():

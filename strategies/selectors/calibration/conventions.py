@@ -19,6 +19,7 @@ CASES: dict[str, Callable[[str], str]] = {
     "title": str.title,
 }
 _GROUPING = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_COUNTING = re.compile(r"^(?:total |number of )+", re.IGNORECASE)
 _REWRITES: dict[str, Callable[[str, str], str]] = {
     "drop_prefix": lambda text, prefix: text[len(prefix) :] if text.lower().startswith(prefix) else text,
     "drop_suffix": lambda text, suffix: text[: -len(suffix)] if text.lower().endswith(suffix) else text,
@@ -28,6 +29,7 @@ _REWRITES: dict[str, Callable[[str, str], str]] = {
     "drop_dots": lambda text, _: re.sub(r"\b([^\W\d_])\.(?=[^\W\d_]\.| |$)", r"\1", text),
     "drop_brackets": lambda text, _: re.sub(r" \([^()]*\)", "", text),
     "close_dashes": lambda text, _: re.sub(r" ?[-–] ?", "-", text),
+    "short_ranges": lambda text, _: re.sub(r"([$€£¥])(\d[\d.,]*)(?: ?[-–] ?| to )\1(?=\d)", r"\1\2-", text),
     "first_item": lambda text, _: text.split(", ")[0],
     "last_word": lambda text, _: text.split()[-1],
     "outer_words": lambda text, _: re.sub(r"^(\S+) [^,]+ ([^\s,]+)$", r"\1 \2", text),
@@ -69,7 +71,10 @@ class Convention(Struct, frozen=True, omit_defaults=True):
             text = rewritten(text, rule, self.keeps_substance)
         if replacement := self.replacements.get(text.lower()):
             return replacement
-        return (self.headers and self.headers.get(wording(text))) or CASES[self.case](text)
+        return (self.headers and self._header_for(text)) or CASES[self.case](text)
+
+    def _header_for(self, text: str) -> str | None:
+        return self.headers.get(wording(text)) or self.headers.get(wording(what_is_counted(text)))
 
 
 @lru_cache(maxsize=65536)
@@ -81,6 +86,11 @@ def rewritten(text: str, rule: Rule, keeps_substance: bool = True) -> str:
 def substance(text: str) -> list[str]:
     """What no spelling may change: numbers with their signs and magnitudes, months, bounds and negations."""
     return sorted(map(str.strip, _SUBSTANCE.findall(_GROUPING.sub("", text.lower()))))
+
+
+def what_is_counted(header: str) -> str:
+    """The same for "Total pages", "Number of pages" and "pages"."""
+    return _COUNTING.sub("", header)
 
 
 def wording(header: str) -> str:

@@ -22,6 +22,7 @@ _RULES = {
     "drop_dots": "initials have no dots",
     "drop_brackets": "remarks in brackets are dropped",
     "close_dashes": "dashes have no spaces",
+    "short_ranges": "a range has a dash, and its currency once",
     "first_item": "only the part before a comma is kept",
     "last_word": "only the last word is kept",
     "outer_words": "only the first and the last word are kept",

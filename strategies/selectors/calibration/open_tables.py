@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, compress, repeat
+from math import log
 from typing import Any
 
 import numpy as np
@@ -23,24 +24,24 @@ from strategies.tables.ballot import DISCOUNT
 from strategies.tables.building import Selection, build, standing_lines
 
 _PRIOR = {
-    "bias": (1.46, 1.48),
-    "dissent": (-1.90, -1.67),
-    "log support": (1.79, 0.83),
-    "behind the leader": (0.48, 0.61),
-    "value elsewhere": (0.21, 0.34),
-    "column left out": (3.57, 1.83),
-    "respelt": (-2.78, -1.88),
-    "number": (1.44, 0.51),
-    "with its row": (0.36, 0.45),
-    "with its column": (0.48, 0.56),
-    "words not in the text": (-1.52, -1.83),
-    "known value": (2.32, 2.60),
-    "known under another header": (-1.21, -1.66),
-    "log share of labels with header": (0.40, 0.75),
-    "log share of those with shape": (0.78, 0.46),
-    "new header": (-1.08, 0.26),
-    "log words of new attribute": (-1.66, -2.01),
-    "log words of its value": (-0.06, -0.29),
+    "bias": (1.35, 1.50),
+    "dissent": (-1.92, -1.62),
+    "log support": (1.84, 0.85),
+    "behind the leader": (0.52, 0.58),
+    "value elsewhere": (0.21, 0.33),
+    "column left out": (3.72, 2.22),
+    "respelt": (-2.62, -1.77),
+    "number": (1.53, 0.51),
+    "with its row": (0.26, 0.43),
+    "with its column": (0.50, 0.57),
+    "words not in the text": (-1.50, -1.84),
+    "known value": (2.38, 2.60),
+    "known under another header": (-1.18, -1.65),
+    "log share of labels with header": (0.36, 0.76),
+    "log share of those with shape": (0.72, 0.46),
+    "new header": (-0.46, 0.29),
+    "log words of new attribute": (-0.70, -1.85),
+    "log words of its value": (-0.25, -0.31),
 }
 """The weights without any label, for a matrix and a record, as `python -m benchmarks prior` fits them."""
 PRIORS = {
@@ -136,13 +137,18 @@ def design_of(
         "log share of those with shape": np.log((with_shape + 0.5) / (with_header + 0.5)),
         "new header": is_new,
     }
+    features["log words of new attribute"] = _log_words(contest.headers, is_new)
     if contest.ballot.model.kind == "record":
-        words = np.log([(row.count(" ") + 1, value.count(" ") + 1) for row, _, value in contest.cells]).T
-        features |= {
-            "log words of new attribute": is_new * words[0],
-            "log words of its value": is_new * words[1],
-        }
+        features["log words of its value"] = _log_words([cell[2] for cell in contest.cells], is_new)
     return with_effects(features, stated, pool, contest, models, _SPREADS)
+
+
+def _log_words(texts: Sequence[str], wanted: NDArray[np.bool_]) -> Array:
+    """0 for the others."""
+    found = np.zeros(len(texts))
+    for at in wanted.nonzero()[0].tolist():
+        found[at] = log(texts[at].count(" ") + 1)
+    return found
 
 
 def _in_the_text(contest: Contest, grounding: Grounding, has_a_chance: NDArray[np.bool_]) -> Array:

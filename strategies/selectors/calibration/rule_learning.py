@@ -11,7 +11,15 @@ Observation = tuple[str, Collection[str]]
 _Counted = Counter[tuple[str, frozenset[str]]]
 """How often each observation was made, with its gold in lower case."""
 
-_LAYOUT = ("drop_commas", "drop_grouping", "drop_dots", "close_dashes", "day_first", "month_first")
+_LAYOUT = (
+    "drop_commas",
+    "drop_grouping",
+    "drop_dots",
+    "close_dashes",
+    "short_ranges",
+    "day_first",
+    "month_first",
+)
 _AFFIXES_TRIED = 8
 _MAX_RULES = 4
 _USUALLY = 0.4

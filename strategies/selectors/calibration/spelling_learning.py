@@ -1,5 +1,6 @@
 """Learn a table's spelling. Headers are matched to gold's by their values, and values by their headers."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
@@ -10,7 +11,13 @@ from msgspec.structs import replace
 from metrics.table import Table
 from strategies.evidence.grounding import words
 from strategies.selectors.base import Pool
-from strategies.selectors.calibration.conventions import Convention, rewritten, substance, wording
+from strategies.selectors.calibration.conventions import (
+    Convention,
+    rewritten,
+    substance,
+    what_is_counted,
+    wording,
+)
 from strategies.selectors.calibration.rule_learning import Learner, Observation
 from strategies.selectors.calibration.spelling import Spelling
 from strategies.tables.names import Name, name_of, spelt_alike
@@ -21,6 +28,8 @@ Pairs = Sequence[tuple[Pool, Table]]
 _NAME_CUTS = ("drop_brackets", "last_word")
 _VALUE_CUTS = ("drop_brackets", "first_item", "outer_words")
 _MOST_COMPARED = 16
+_AMERICAN_ENDINGS = {"tre": "ter", "our": "or", "isation": "ization"}
+_BRITISH_ENDING = re.compile(r"(?:(?<=\w\w)tre|(?<=\w{3})our|isation)(?=s?\b)")
 
 
 def learn_spelling(pairs: Pairs) -> Spelling:
@@ -95,7 +104,8 @@ def _attributes(pairs: Pairs, rows: Convention) -> Convention:
             return inf
         return 2 if wording(text) in known or own.words.isdisjoint(other.words) else 1
 
-    return replace(Learner(evidence).learn(observations), headers=known)
+    shorter = {wording(what_is_counted(name)): name for name in known.values()}
+    return replace(Learner(evidence).learn(observations), headers=shorter | known)
 
 
 def _by_values(pool: Pool, gold: Table, rows: Convention) -> list[Observation]:
@@ -110,6 +120,11 @@ def _by_values(pool: Pool, gold: Table, rows: Convention) -> list[Observation]:
         found[cell[axis]] |= holders.get(place, set())
     observations: list[Observation] = []
     for header, golds in found.items():
+        if axis and golds:
+            # Small numbers recur by chance: a column is none of those that a sample has beside it.
+            beside = {name for table in pool.tables if header in table.columns for name in table.columns}
+            taken = set(map(wording, beside))
+            golds = {name for name in golds if wording(name) not in taken}
         same = [name for name in gold.attributes if name_of(name).words == name_of(header).words]
         if header and (same or golds):
             observations.append((header, same or golds))
@@ -162,6 +177,10 @@ def _by_column(
 
 def _value_evidence(in_gold: Collection[str], text: str, gold: str) -> float:
     """A value may only become another spelling of itself, however often gold has something else there."""
-    return (
-        1 if text not in in_gold and spelt_alike(text, gold) and substance(text) == substance(gold) else inf
-    )
+    is_alike = spelt_alike(_american(text), _american(gold)) and substance(text) == substance(gold)
+    return 1 if is_alike and text not in in_gold else inf
+
+
+def _american(text: str) -> str:
+    """In lower case, with "meter" for "metre" and "color" for "colour"."""
+    return _BRITISH_ENDING.sub(lambda ending: _AMERICAN_ENDINGS[ending[0]], text.lower())
