@@ -18,11 +18,18 @@ from strategies.task import Task
 class Reader:
     """Reads one example's samples as they come, each distinct response once."""
 
-    def __init__(self, generator: Generator, task: Task, reuse: Reuse | None = None, text: str = "") -> None:
-        """`reuse` must be for this generator and task alone. `text` is the example's document."""
+    def __init__(
+        self,
+        generator: Generator,
+        task: Task,
+        reuse: Reuse | None = None,
+        text: str = "",
+        source: Source | None = None,
+    ) -> None:
+        """`reuse` must be for this generator and task alone. `text` is the document, as is any `source`."""
         self._generator, self._task, self._reuse = generator, task, reuse or Reuse()
         self._text = text if task.schema else ""  # only typed values depend on it
-        self._source = Source(self._text)
+        self._source = source or Source(self._text)
         self._seen: dict[str, Output | None] = {}
         self._candidates = Candidates(task)
 

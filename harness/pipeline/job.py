@@ -14,6 +14,7 @@ from metrics.reuse import Reuse
 from strategies.model import Model, Sample
 from strategies.parts.part import OF_A_PART, Part
 from strategies.reader import Reader
+from strategies.tables.notation.source import Source
 from strategies.task import Brief, Example
 
 if TYPE_CHECKING:
@@ -88,8 +89,8 @@ class Job:
             example if experiment.generator.uses_gold else replace(example, gold=None), task, self.shots
         )
 
-    def reader(self, text: str) -> Reader:
-        return Reader(self.experiment.generator, self.experiment.task, self.readings, text)
+    def reader(self, text: str, source: Source | None = None) -> Reader:
+        return Reader(self.experiment.generator, self.experiment.task, self.readings, text, source)
 
     @cached_property
     def readings(self) -> Reuse:

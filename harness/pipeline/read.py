@@ -12,10 +12,10 @@ _BYTES_A_CHARACTER = 60  # of a text's index
 
 def read(case: Case, job: Job) -> Case:
     text = case.example.text
-    if not case.part:  # `split` gave it one, which knows the whole document
-        case.reader = job.reader(text)
-    case.candidates = case.reader.add(case.samples)
     case.grounding = index_of(text, job)
+    if not case.part:  # `split` gave it one, which knows the whole document
+        case.reader = job.reader(text, case.grounding.source)
+    case.candidates = case.reader.add(case.samples)
     # Jobs with the same responses share the work of lining them up.
     responses = [sample.response for sample in case.candidates.samples]
     size = 6 * sum(map(len, responses)) + 2000
