@@ -96,6 +96,17 @@ def test_five_examples_do_though_one_is_empty_and_one_unreadable(replay, capsys)
     assert "Nothing was learnt from 2 of them" in printed and '"%" is dropped' in printed
 
 
+def test_a_calibration_with_impossible_counts_is_refused(replay):
+    harness.run([*replay, "limit=5"], output="labelled")
+    calibrate.main(["labelled", "--output", "c.json"])
+    today = Path("c.json").read_text().replace('"documents": 5', '"documents": -5')
+    table = {"history": {"overall": [9, 2]}, "models": [], "weights": [], "bias": 0}
+    for content, cause in ((today, "negative"), (json.dumps({"format": 1, "tables": [table]}), "0 and 1")):
+        Path("c.json").write_text(content)
+        with pytest.raises(harness.InputError, match=f"is not a calibration.*{cause}"):
+            harness.run([*replay, "selector=calibrated", "selector.path=c.json"])
+
+
 def test_too_few_labels_and_foreign_files_are_refused(replay):
     harness.run([*replay, "limit=4"], output="labelled")
     with pytest.raises(harness.InputError, match="needs 5"):

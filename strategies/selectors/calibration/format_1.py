@@ -17,6 +17,7 @@ from strategies.tables.ballot import Seat
 HitRate = tuple[float, float]
 """How many cells were right, and how many there were, each weighted by its support."""
 _PRIOR = 2.0  # cells' worth of the wider rate that a narrower one starts from
+_ROUNDING = 0.01
 
 
 class History(Struct):
@@ -25,6 +26,12 @@ class History(Struct):
     overall: HitRate = (0.0, 0.0)
     columns: dict[str, HitRate] = {}
     values: dict[str, dict[str, HitRate]] = {}
+
+    def __post_init__(self) -> None:
+        by_value = (rate for own in self.values.values() for rate in own.values())
+        rates = (self.overall, *self.columns.values(), *by_value)
+        if not all(-_ROUNDING <= right <= given + _ROUNDING for right, given in rates):
+            raise ValueError("a share of right cells is not between 0 and 1")
 
     def features(self, cells: Sequence[Cell]) -> Array:
         nothing: HitRate = (0.0, 0.0)

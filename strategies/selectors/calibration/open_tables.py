@@ -63,6 +63,10 @@ class OpenModel(Struct, tag="open"):
     doubts_news: bool
     """The labels mostly rejected even agreed and stated values of a kind that the other labels lack."""
 
+    def __post_init__(self) -> None:
+        if min(self.documents, *self.counts.values(), 0) < 0:
+            raise ValueError("a count is negative")
+
     @staticmethod
     def contest(pool: Pool) -> Contest:
         ballot = pool.ballot
