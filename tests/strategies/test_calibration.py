@@ -304,7 +304,7 @@ def test_a_column_is_not_renamed_to_its_neighbour_whose_values_it_happens_to_sha
     [("Beds", "Total beds"), ("Number of rooms", "Rooms"), ("Total order", "Total order"), ("Tax", "Tax")],
 )
 def test_a_header_needs_no_case_to_gain_or_lose_a_word_of_counting(header, expected):
-    row = {"Total beds": "1", "Rooms": "2", "Order number": "3", "Tax": "4", "Total tax": "5"}
+    row = {"Total beds": "1", "Rooms": "2", "Order number": "3", "Total tax": "4", "Tax": "5"}
     assert columns_after(row, row, header) == expected
 
 
