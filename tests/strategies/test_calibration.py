@@ -284,6 +284,12 @@ def test_dropping_words_takes_two_cases_and_under_a_schema_none_against():
     assert spelling_from([*same, *dropped, ("Ash Trading",) * 2], BILL)("Yew Trading") == "Yew Trading"
 
 
+@pytest.mark.parametrize("schema", [None, BILL])
+def test_one_value_seen_twice_teaches_no_affix(schema):
+    spelt = spelling_from([("The Oak", "Oak"), ("The oak", "Oak"), *[("same", "same")] * 3], schema)
+    assert (spelt("The Oak"), spelt("The Mill")) == ("Oak", "The Mill")
+
+
 def columns_after(written, truth, header):
     """What five labels make of a header. Each table has one row, given as a dictionary."""
 
