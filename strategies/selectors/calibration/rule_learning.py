@@ -79,7 +79,8 @@ class Learner:
                     sum(map(counted.__getitem__, keys)) for keys in (after - before, before - after)
                 )
                 is_mild = _keeps_every_word(rule) and rule not in rules
-                if rule[1] and not is_mild and len({gold for _, gold in after - before}) < 2:
+                cuts_affix = rule[0] in ("drop_prefix", "drop_suffix") and not is_mild
+                if cuts_affix and len({gold for _, gold in after - before}) < 2:
                     continue  # one value, however often seen, is no pattern
                 if mended - spoilt >= (1 if is_mild else 2) + noise and (
                     is_mild or not (self.is_wary and spoilt)
