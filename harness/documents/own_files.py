@@ -13,7 +13,7 @@ _OWN_NAMES = {
     ".extract.json": re.compile(r"schema\.yaml"),
     "sweep.json": re.compile(r"sweep\.json|multirun\.yaml|wandb"),
 }
-_IN_STORE = re.compile(r"[0-9a-f]{40}\.(jsonl?|lock)")
+_BY_HASH = re.compile(r"[0-9a-f]{40}\.(jsonl?|lock)|[0-9a-f]{32}\.jsonl\.gz")  # the store's; a baseline
 
 
 class OwnFiles:
@@ -31,4 +31,4 @@ class OwnFiles:
             if any(own.fullmatch(name) for own in self._names[folder]):
                 return True
             folder /= name
-        return bool(_IN_STORE.fullmatch(file.name))
+        return bool(_BY_HASH.fullmatch(file.name))
