@@ -31,6 +31,12 @@ def test_samples_tables_group_by_name_else_by_likeness():
     ]
 
 
+@pytest.mark.parametrize(("values", "counts_as"), [("123", "Points"), ("112", "Score")])
+def test_unlike_headers_are_one_column_only_by_three_different_values(values, counts_as):
+    body = "; a,{}; b,{}; c,{}".format(*values)
+    assert ballot(f",Points{body}", f",Points{body}", f",Score{body}").columns["Score"] == counts_as
+
+
 def test_two_tables_of_one_sample_are_never_grouped():
     home, away = matrix(",Wins; a,1", "Home"), matrix(",Wins; a,2", "Away")
     assert len(grouped([home, away], [away])) == 2
