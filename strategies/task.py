@@ -1,5 +1,6 @@
 """What a generator is asked to do."""
 
+import hashlib
 from dataclasses import dataclass, replace
 
 from metrics.errors import InputError
@@ -65,3 +66,8 @@ class Brief:
     task: Task
     shots: tuple[Example, ...] = ()
     """Worked examples, from another split."""
+
+
+def fingerprint(text: str) -> str:
+    """Spaces and line ends make no other text. Stored files hold these."""
+    return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:16]

@@ -7,11 +7,11 @@ from harness.corrections.arranging import Arrangement
 from harness.corrections.history import History
 from harness.corrections.placing import Placement
 from harness.corrections.rewriting import Rewritten
-from harness.corrections.shapes import Shape, shape_for, text_hash
+from harness.corrections.shapes import Shape, shape_for
 from strategies.evidence.grounding import Grounding
 from strategies.tables.links import labels
 from strategies.tables.rows import Rows
-from strategies.task import Example
+from strategies.task import Example, fingerprint
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Label:
 
     def is_for(self, example: Example) -> bool:
         """False if its text has changed since."""
-        return text_hash(example.text) == self.text
+        return fingerprint(example.text) == self.text
 
 
 def label_of(text: str, history: History) -> Label | None:

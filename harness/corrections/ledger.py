@@ -18,14 +18,14 @@ from harness.corrections.handles import Handles
 from harness.corrections.history import History, copied, histories, standing
 from harness.corrections.labels import Label, label_of
 from harness.corrections.recording import Recorder
-from harness.corrections.shapes import answer_hash, shapes_of, text_hash
+from harness.corrections.shapes import answer_hash, shapes_of
 from harness.runs.corrections import FORMAT, Action, Change, CorrectionsFile, Draw, Source, StoredTable
 from harness.runs.folder import CONFIG, SCHEMA, Run
 from harness.runs.records import Conflict, Prediction
 from metrics.errors import InputError, require
 from strategies.tables.schema import Schema
 from strategies.tables.schema_file import load_schema
-from strategies.task import Example
+from strategies.task import Example, fingerprint
 
 DOCUMENT_GONE = "its document is gone"
 _PREFIX = 6  # characters of a move's id, with which those of its copies start
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     batch: str = ""
     """Any mark of the caller's. An entry with one that its document has already is passed over."""
     text: str | None = None
-    """The `text_hash` of what the edits were made on, if that is not the example's text."""
+    """The `fingerprint` of what the edits were made on, if that is not the example's text."""
 
 
 class Ledger:
@@ -137,7 +137,7 @@ class Ledger:
     def _action(self, entry: Entry, source: Source) -> Action:
         example, shown, edits = entry[:3]
         tables = [shape.stored() for shape in shapes_of(shown.own.tables, self.schema)]
-        text, earlier = entry.text or text_hash(example.text), self._by_document.get(str(example.id), [])
+        text, earlier = entry.text or fingerprint(example.text), self._by_document.get(str(example.id), [])
         action = _new(document=str(example.id), source=source, text=text, answer=answer_hash(tables))
         action.tables, action.batch = tables, entry.batch
         recorder = Recorder(action, histories(earlier).get(text, History()), example.text, shown, self.schema)
@@ -195,7 +195,7 @@ class Ledger:
             if not (actions := self._by_document.get(str(example.id))):
                 return prediction.own
             text, by_text = example.text, histories(actions)
-            return applied(text, text_hash(text), prediction.own, by_text, self._answers, self.schema)
+            return applied(text, fingerprint(text), prediction.own, by_text, self._answers, self.schema)
 
     def labels(self) -> dict[str, Label]:
         """By the id of each checked document, in the order of checking."""
@@ -247,7 +247,7 @@ class Ledger:
         """For each id with corrections of a text that it no longer has: the one document that has it now."""
         having: dict[str, list[str]] = {}
         for example in (own for own in examples if own.text.strip()):
-            having.setdefault(text_hash(example.text), []).append(str(example.id))
+            having.setdefault(fingerprint(example.text), []).append(str(example.id))
         with self._turn:
             return {
                 document: having[text][0]
@@ -260,7 +260,7 @@ class Ledger:
     def move(self, document: str, example: Example) -> None:
         """Gives an example the corrections that were made on its text under another id."""
         with self.locked():
-            text, actions = text_hash(example.text), self._by_document.get(document, [])
+            text, actions = fingerprint(example.text), self._by_document.get(document, [])
             history = histories(actions).get(text, History())
             moving = [conflict.id for conflict in conflicts_of(document, {text: history}, "")]
             require(moving and document != str(example.id), f"{document} has no corrections of that text")

@@ -161,14 +161,5 @@ def in_words(version: Version) -> str:
     return text if len(text) <= _WORDS else f"{text[: _WORDS - 1]}…"
 
 
-def text_hash(text: str) -> str:
-    """Spaces and line ends make no other text."""
-    return _hash(" ".join(text.split()).encode(errors="replace"))
-
-
 def answer_hash(tables: Sequence[StoredTable]) -> str:
-    return _hash(msgspec.json.encode(tables))
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return hashlib.sha256(msgspec.json.encode(tables)).hexdigest()[:16]

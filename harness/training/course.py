@@ -26,8 +26,8 @@ from harness.training.material import Material, with_fair_validation
 from harness.training.settings import Training
 from harness.training.workplace import workplace
 from metrics.errors import require
-from strategies.selectors.calibration.calibration import fingerprint
 from strategies.tables.schema_file import save_schema
+from strategies.task import fingerprint
 
 _WINDOW = 1024  # for a model with relative positions, which states none
 _LEFT_OUT = {

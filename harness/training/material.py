@@ -14,8 +14,7 @@ from harness.runs.folder import CONFIG, Run, corrections_path
 from harness.training.settings import Training
 from metrics.errors import require
 from metrics.table import Table
-from strategies.selectors.calibration.calibration import fingerprint
-from strategies.task import Example, Task
+from strategies.task import Example, Task, fingerprint
 
 _VALID, _TEST = "valid", "test"
 _MOST_HELD_BACK = 0.2

@@ -3,6 +3,7 @@
 from typing import Any
 
 from harness.corrections.audit_statement import Share, Statement
+from harness.spreadsheet_text import ACCURACY
 from harness.views.workbook.xlsx import DOUBTFUL_FILL, Book, Sheet, Styled
 
 _WRONG = ("wrong", "95% from", "95% to", "wrong cells", "filled cells")
@@ -11,7 +12,7 @@ _WIDTHS = (64, *(8, 10, 8, 13, 12) * 2, 36)
 
 
 def write_accuracy(book: Book, statement: Statement) -> None:
-    sheet = Sheet(book, book.names.take("Accuracy"), ["Accuracy"], _WIDTHS, is_list=False)
+    sheet = Sheet(book, book.names.take(ACCURACY), ["Accuracy"], _WIDTHS, is_list=False)
     fill = DOUBTFUL_FILL if statement.state == "provisional" else None
     sheet.append([Styled(statement.headline, fill, wrap=True, bold=True)])
     if statement.overall:

@@ -4,16 +4,15 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from strategies.selectors.base import Pool
-from strategies.selectors.calibration.calibration import Calibration, fingerprint
+from strategies.selectors.calibration.calibration import Calibration
 from strategies.selectors.calibration.open_tables import select_by_expected_f
 from strategies.selectors.calibration.schema_tables import SchemaModel, select_rows_first
-from strategies.selectors.calibration.spelling import Spelling
+from strategies.selectors.calibration.spelling import AS_WRITTEN
 from strategies.selectors.consensus import Consensus
 from strategies.tables.ballot import Ballot
 from strategies.tables.building import Selection
 from strategies.tables.nested_ballot import NestedBallot
-
-_AS_WRITTEN = Spelling(merges_copies=False)
+from strategies.task import fingerprint
 
 
 class Calibrated:
@@ -58,7 +57,7 @@ class Calibrated:
         if known := self._nested.get(ballot):
             return known
         model = self.calibration.model_for(ballot.model.table)
-        spelling = model.spelling if model else _AS_WRITTEN
+        spelling = model.spelling if model else AS_WRITTEN
         if not isinstance(ballot, NestedBallot):
             return spelling.ballot(ballot)
         respelt = spelling.ballot(ballot, ballot.parent and self._respelt(ballot.parent))

@@ -59,7 +59,7 @@ def choose(
     """
     results = selected(selector, pools, traits or Traits.of(selector))
     return [
-        described(on_the_ballot(result, pool), drawn or len(pool.rows))
+        described(_on_the_ballot(result, pool), drawn or len(pool.rows))
         for result, pool in zip(results, pools, strict=True)
     ]
 
@@ -71,7 +71,7 @@ def selected(selector: Selector, pools: Sequence[Pool], traits: Traits) -> list[
     else:
         results = [selector(pool) for pool in pools]
     if pools and isinstance(pools[0].ballot, NestedBallot):
-        return [*tied(list(map(on_the_ballot, results, pools)))]
+        return [*tied(list(map(_on_the_ballot, results, pools)))]
     return results
 
 
@@ -114,7 +114,7 @@ def _disputed(selection: Selection, filled: set[Seat], drawn: int) -> list[Findi
     return disputed
 
 
-def on_the_ballot(table: Table | Selection, pool: Pool) -> Selection:
+def _on_the_ballot(table: Table | Selection, pool: Pool) -> Selection:
     """A sample's table keeps its rows' places. One that a plug-in built has only their names to go by."""
     if isinstance(table, Selection):
         return table

@@ -49,6 +49,11 @@ class Finding(Struct, omit_defaults=True, gc=False):
     def cell(self) -> Cell:
         return self.row, self.column, self.value
 
+    def as_blank(self) -> tuple[float, dict[str, float]]:
+        """For a cell that was left empty: the blank's support, and its rivals, this value among them."""
+        offered = ({self.value: self.support} if self.value else {}) | self.rivals
+        return max(0.0, 1 - sum(offered.values())), offered
+
 
 class FoundTable(Struct, kw_only=True):
     name: str

@@ -18,8 +18,7 @@ from metrics.errors import InputError, require
 from strategies.generators.base import Generator
 from strategies.generators.seq2seq import Seq2Seq
 from strategies.model import Prompt, Sample
-from strategies.selectors.calibration.calibration import fingerprint
-from strategies.task import Task
+from strategies.task import Task, fingerprint
 
 if TYPE_CHECKING:
     from harness.models.seq2seq.writer import Writer

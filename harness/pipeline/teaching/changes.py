@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from harness.pipeline.teaching.respelling import Respelt
 from harness.runs.records import Prediction
 from strategies.evidence.risk import DOUBTFUL, LEFT_EMPTY, LEFT_OUT
-from strategies.selectors.checks import FAILS
+from strategies.selectors.checks.marking import has_failed
 from strategies.selectors.choosing import Choice
 from strategies.tables.ballot import Line
 from strategies.tables.findings import Finding
@@ -119,6 +119,5 @@ def _keep_evidence(old: Finding, new: Finding) -> None:
     """The text, and the samples' citations, have the old spelling."""
     if old.passage:
         new.mention, new.passage, new.page, new.citation = old.mention, old.passage, old.page, old.citation
-    fails = any(flag.startswith(FAILS) for flag in new.flags)
-    if not fails and (old.risk or 0) < (new.risk or 0):
+    if not has_failed(new) and (old.risk or 0) < (new.risk or 0):
         new.risk, new.flags = old.risk, old.flags

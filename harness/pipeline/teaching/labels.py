@@ -17,12 +17,11 @@ from harness.pipeline.teaching.selecting import AFTER_SELECTING
 from harness.sampling.spool import Spool
 from metrics.table import Table
 from strategies.model import PENDING
-from strategies.selectors.calibration.calibration import fingerprint
 from strategies.selectors.calibration.fitting import Labelled
 from strategies.selectors.candidates import Candidates, gold_for
 from strategies.tables.rows import WHOLE_DOCUMENT, Rows
 from strategies.tables.schema import Schema, TableSchema
-from strategies.task import Example
+from strategies.task import Example, fingerprint
 
 MOST = 100
 _FEWEST_OF_LONG_ONES = 20

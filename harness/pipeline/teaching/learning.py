@@ -20,9 +20,8 @@ from harness.runs.settings import lookup
 from harness.sampling.spool import Spool
 from metrics.errors import InputError
 from metrics.reuse import Reuse
-from strategies.selectors.calibration.calibration import fingerprint
 from strategies.selectors.calibration.fitting import MIN_EXAMPLES, fit
-from strategies.task import Example
+from strategies.task import Example, fingerprint
 
 _IN_A_FOLD = MIN_EXAMPLES - 1  # the fewest, without the one that is left out
 

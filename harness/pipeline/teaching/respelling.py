@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from strategies.selectors.base import Pool
-from strategies.selectors.calibration.spelling import Spelling
+from strategies.selectors.calibration.spelling import AS_WRITTEN, Spelling
 from strategies.tables.ballot import Ballot, Line
 from strategies.tables.nested_ballot import NestedBallot
 
 ROWS = ""
 """Among a table's columns, this stands for which rows it has and what they are called."""
-AS_WRITTEN = Spelling(merges_copies=False)
 
 
 @dataclass(frozen=True)

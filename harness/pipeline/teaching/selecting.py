@@ -13,12 +13,12 @@ from harness.pipeline.check import check, mark_failures
 from harness.pipeline.cite import cite
 from harness.pipeline.job import Job
 from harness.pipeline.link import link
-from harness.pipeline.teaching.respelling import AS_WRITTEN, ROWS, Respelt, respelt, within
+from harness.pipeline.teaching.respelling import ROWS, Respelt, respelt, within
 from metrics.table import Row
 from strategies.selectors.base import Pool, Traits
 from strategies.selectors.calibrated import Calibrated
 from strategies.selectors.calibration.calibration import Calibration, TableModel
-from strategies.selectors.calibration.spelling import Spelling
+from strategies.selectors.calibration.spelling import AS_WRITTEN, Spelling
 from strategies.selectors.choosing import choose
 from strategies.tables.ballot import Line
 from strategies.tables.building import Selection, with_lines

@@ -10,8 +10,7 @@ from harness.pipeline.job import Job
 from harness.pipeline.teaching import telling
 from harness.pipeline.teaching.changes import mark
 from harness.pipeline.teaching.selecting import Lessons
-from strategies.selectors.calibration.calibration import fingerprint
-from strategies.task import Example
+from strategies.task import Example, fingerprint
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,7 @@ def cell_lines(prediction: Prediction, text: str, places: Places) -> Iterator[tu
         table, at, column = places.get(id(finding), (title, None, header))
         value, support, rivals = finding.value, finding.support, finding.rivals
         if is_blank:
-            rivals = ({value: support} if value else {}) | rivals
-            value, support = "", max(0.0, 1 - sum(rivals.values()))
+            value, (support, rivals) = "", finding.as_blank()
         row = None if finding.row == WHOLE_DOCUMENT else finding.row or None
         passage = text[slice(*finding.passage)].strip() if finding.passage else None
         known = finding.risk, finding.page, passage, finding.origin, finding.was

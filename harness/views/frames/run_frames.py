@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas
 
-from harness.corrections.ledger import Ledger, corrected, schema_of
+from harness.corrections.ledger import Ledger, corrected
 from harness.runs.folder import Run
 from harness.runs.records import Prediction
 from harness.spreadsheet_text import CHECKED, CONFIRMED, CORRECTED, OTHER_CELLS, own_name
@@ -71,8 +71,8 @@ class _Table:
 
 
 def frames_of(run: Run) -> Frames:
-    schema, ledger = schema_of(run), Ledger.of(run)
-    documents = list(corrected(run, ledger))
+    ledger = Ledger.of(run)
+    schema, documents = ledger.schema, list(corrected(run, ledger))
     texts, predictions = [example.text for example, _ in documents], [own for _, own in documents]
     lines, carried = (
         Lines(schema or observed_schemas(predictions, texts)[0]),

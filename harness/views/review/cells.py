@@ -31,10 +31,8 @@ def queued(prediction: Prediction, with_ok: bool = False) -> Iterator[Queued]:
             yield _queued(cell.table, cell.finding, _OF_KIND[cell.kind])
         elif with_ok:
             yield _queued(cell.table, cell.finding, "ok")
-    if prediction.uncorrected:
-        vouched = ((table.name, cell) for table in prediction.tables for cell in table.cells if cell.origin)
-        for name, finding in (*vouched, *prediction.blanks, *prediction.names):
-            yield _queued(name, finding, "done")
+    for name, finding in prediction.marked:
+        yield _queued(name, finding, "done")
 
 
 def _queued(table: str, finding: Finding, state: CellState) -> Queued:

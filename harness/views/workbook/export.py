@@ -10,7 +10,6 @@ import msgspec
 
 from harness.corrections.audit import Audit
 from harness.corrections.ledger import Ledger, corrected, orphaned
-from harness.corrections.shapes import text_hash
 from harness.documents.folders import DOCUMENT_FILES
 from harness.runs.folder import CSV_FOLDER, EXAMPLES, PREDICTIONS, SCHEMA, WORKBOOK, Run
 from harness.runs.records import Prediction, Summary
@@ -29,7 +28,7 @@ from harness.views.workbook.table_sheets import Outputs, TableSheets
 from harness.views.workbook.xlsx import Book, Names
 from strategies.tables.schema import Schema
 from strategies.tables.schema_file import save_schema
-from strategies.task import Example
+from strategies.task import Example, fingerprint
 
 _STRETCH_BYTES = 300_000
 _decode = msgspec.json.Decoder(tuple[Example, Prediction]).decode
@@ -97,7 +96,7 @@ class _Export:
             places = self._tables.add(draft, prediction, self._carried.values(example), ref)
             self._review.add(draft, prediction, example.text, places)
             self._status.add(draft, example, prediction)
-            shown.append(Shown(text_hash(example.text), prediction))
+            shown.append(Shown(fingerprint(example.text), prediction))
         draft.baseline, draft.looks = packed(shown), self._book.styles.looks
         return draft
 

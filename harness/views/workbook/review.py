@@ -126,8 +126,7 @@ def _entries(prediction: Prediction, text: str, places: Places, links_all: bool)
             yield from (stated(table.name, name) for name in table.doubtful_names if name.at not in filled)
     yield from (stated(name, finding) for name, finding in (*prediction.names, *prediction.blanks))
     for name, blank in prediction.disputed:
-        offered = ({blank.value: blank.support} if blank.value else {}) | blank.rivals
-        yield entry(name, blank, Styled(None, fill_of([], blank)), max(0, 1 - sum(offered.values())), offered)
+        yield entry(name, blank, Styled(None, fill_of([], blank)), *blank.as_blank())
     for name, row in prediction.removed:
         cells = document, name, _wrapped(row), None, Styled(None, CORRECTED_FILL), Styled(0, None, "0%")
         yield 0, (*cells, None, None, "row removed")

@@ -1,6 +1,5 @@
 """A fitted calibration, and its file: versioned JSON."""
 
-import hashlib
 from collections.abc import Collection
 from pathlib import Path
 
@@ -92,7 +91,3 @@ def _upgraded(content: dict[str, object]) -> dict[str, object]:
         trust = msgspec.convert(table, Format1)
         tables.append(table | {"columns": list(trust.history.columns), "trust": msgspec.to_builtins(trust)})
     return content | {"format": FORMAT, "tables": tables}
-
-
-def fingerprint(text: str) -> str:
-    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:16]

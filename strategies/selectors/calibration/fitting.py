@@ -12,7 +12,7 @@ from strategies.evidence.grounding import Grounding
 from strategies.model import Sample
 from strategies.selectors.base import Pool
 from strategies.selectors.calibration import open_tables, schema_tables
-from strategies.selectors.calibration.calibration import FORMAT, Calibration, TableModel, fingerprint
+from strategies.selectors.calibration.calibration import FORMAT, Calibration, TableModel
 from strategies.selectors.calibration.contest import Contest
 from strategies.selectors.calibration.lessons import lessons
 from strategies.selectors.calibration.open_tables import OpenModel
@@ -22,6 +22,7 @@ from strategies.selectors.calibration.spelling import Spelling
 from strategies.selectors.calibration.spelling_learning import Pairs, learn_spelling, learn_spelling_under
 from strategies.selectors.candidates import Candidates, gold_for
 from strategies.tables.schema import Schema
+from strategies.task import fingerprint
 
 MIN_EXAMPLES = 5
 _FEWEST_OF_A_TABLE = 2

@@ -1,4 +1,4 @@
-"""The regression of a calibration in format 1. Such files select as they did, but none is fitted now."""
+"""The regression of a calibration in format 1. Such files still work, but none is fitted now."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence

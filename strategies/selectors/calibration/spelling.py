@@ -93,6 +93,9 @@ class Spelling(Struct, dict=True, omit_defaults=True):
         return lru_cache(_REMEMBERED)(lambda header, value: under.get(header, general).apply(value))
 
 
+AS_WRITTEN = Spelling(merges_copies=False)
+
+
 def _renaming(
     headers: Collection[Sequence[str]], spelt: Callable[[str], str], shortens: bool = False
 ) -> dict[str, str]:
