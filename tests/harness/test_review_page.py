@@ -124,12 +124,10 @@ def test_the_same_by_touch_with_the_download(phone, server):
 
 def test_keys_that_outrun_the_server_are_neither_lost_nor_misplaced_nor_shown_as_saved(user, server):
     user.open(server, q="Fern")
-    held = []
-    user.page.route("**/api/edit*", lambda route: held.append(route), times=1)
-    user.rush(["z"], "Enter", "Space", "Enter", "Delete", "F2", [" Ltd"], "Enter", ["?/ k"], "Enter")
-    user.page.wait_for_selector(".status.saving")
-    assert user.place == ("1", SUPPLIER) and not on_disk()
-    held[0].continue_()
+    with user.edits_held():
+        user.rush(["z"], "Enter", "Space", "Enter", "Delete", "F2", [" Ltd"], "Enter", ["?/ k"], "Enter")
+        user.page.wait_for_selector(".status.saving")
+        assert user.place == ("1", SUPPLIER) and not on_disk()
     user.keys()
     values = ["z"], ["Tern1"], ["Fern2"], [], ["Fern4 Ltd"], ["?/ k"]
     assert on_disk() == {(number, "Supplier"): value for number, value in enumerate(values)}
@@ -139,11 +137,9 @@ def test_keys_that_outrun_the_server_are_neither_lost_nor_misplaced_nor_shown_as
 def test_a_refused_value_calls_off_the_keys_after_it(user, server):
     user.open(server, mode="documents", q="Tern9")
     user.keys("ArrowDown")
-    held = []
-    user.page.route("**/api/edit*", lambda route: held.append(route), times=1)
-    user.rush(["lots"], "Enter", ["card"], "Enter", ["Cy"])
-    user.page.wait_for_selector(".status.saving")
-    held[0].continue_()
+    with user.edits_held():
+        user.rush(["lots"], "Enter", ["card"], "Enter", ["Cy"])
+        user.page.wait_for_selector(".status.saving")
     user.page.wait_for_selector("dialog")
     user.keys(["more"], "Enter", "Space")
     assert "“lots” is not saved" in user.text("dialog") and "“card”, “Cy”" in user.text("dialog")

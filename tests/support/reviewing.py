@@ -1,6 +1,7 @@
 """A run of invented invoices that need checking, and a user of the review page."""
 
 import json
+from contextlib import contextmanager
 
 import harness
 from tests.support.browser import MARKUP, PageReader
@@ -21,6 +22,12 @@ tables:
 MISREAD = 6
 """The first documents. Each has one cell to check: most samples have Fern for the supplier Tern."""
 DISPUTED, FAILED, MARKED_UP, CLEAN = range(MISREAD, MISREAD + 4)
+HOLD_EDITS = """() => {
+  const send = fetch;
+  const gate = new Promise((open) => (window.letEditsGo = open));
+  window.fetch = (path, options) =>
+    path.startsWith("/api/edit") ? gate.then(() => send(path, options)) : send(path, options);
+}"""
 
 
 def invoice(number, supplier="Tern", lines=(("Taxi", 30), ("Hotel", 200)), **changed):
@@ -71,6 +78,13 @@ class Reviewer(PageReader):
     def keys(self, *steps):
         self.rush(*steps)
         self.page.wait_for_selector("[aria-busy=false]")
+
+    @contextmanager
+    def edits_held(self):
+        """Keeps edits from the server meanwhile. Playwright's routes miss a request that comes soon."""
+        self.page.evaluate(HOLD_EDITS)
+        yield
+        self.page.evaluate("letEditsGo()")
 
     def close_dialog(self):
         self.rush("Escape")
