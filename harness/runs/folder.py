@@ -21,6 +21,8 @@ PREDICTIONS, EXAMPLES, SAMPLES = "predictions.jsonl", "examples.jsonl", "samples
 SPARES, CORRECTIONS = "spares.jsonl", "corrections.jsonl"
 BASELINES = "baselines"
 """The folder for what each workbook showed when it was written."""
+BUFFER = 1 << 17
+"""Bytes. A line of a run's files is often longer than Python's own buffer."""
 BESIDE = "incomplete"
 """The folder, within an earlier run's, for a run that would cost it its tables."""
 
@@ -81,7 +83,7 @@ class Run:
     def records(self, name: str, shape: type[T], only: set[int] | None = None) -> Iterator[T]:
         """The lines of one of the run's files, or those at the positions in `only`."""
         path = self.folder / name
-        with path.open("rb") as lines:
+        with path.open("rb", BUFFER) as lines:
             for position, line in enumerate(lines):
                 if only is None or position in only:
                     yield _decode(line, shape, path, position + 1)

@@ -5,19 +5,20 @@ cost several times as much. assets/scripts/archive.js reads the packs.
 """
 
 import base64
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import deflate
 import msgspec
 
-from harness.runs.folder import EXAMPLES, PREDICTIONS
+from harness.runs.folder import BUFFER, EXAMPLES, PREDICTIONS
 from harness.views.comparison.entrants import Entrant
 from metrics.errors import require
 
 PACK_BYTES = 1_000_000
 """Of lines, on average. Showing an example unpacks about this much."""
 MOST_A_PACK = 256
+_QUICK, _THOROUGH = 1, 6  # only a thorough search finds how much one run's line has of the next one's
 
 
 class _Identity(msgspec.Struct):
@@ -34,7 +35,7 @@ class _Lines:
         if min(positions) < self._position:
             self._position = self._offset = 0
         found = dict.fromkeys(positions, b"")
-        with self._path.open("rb", buffering=1 << 16) as file:
+        with self._path.open("rb", BUFFER) as file:
             file.seek(self._offset)
             for position in range(self._position, max(positions) + 1):
                 line = file.readline()
@@ -65,17 +66,18 @@ class Archive:
         first = self._rows[0]
         examples = _Lines(first.run.folder / EXAMPLES)
         predictions = [_Lines(row.run.folder / PREDICTIONS) for row in self._rows]
+        effort = _THOROUGH if len(self._rows) > 1 else _QUICK
         for start in range(0, len(first.positions), self.per_pack):
             part = slice(start, start + self.per_pack)
             by_run = [
                 lines.at(row.positions[part]) for row, lines in zip(self._rows, predictions, strict=True)
             ]
-            yield pack(b"".join(examples.at(first.positions[part]))), pack(_without_repeats(by_run))
+            yield pack(b"".join(examples.at(first.positions[part]))), pack(_without_repeats(by_run), effort)
 
 
-def pack(content: bytes) -> bytes:
+def pack(content: bytes, effort: int = _QUICK) -> bytes:
     """Base64 has no "<", so nothing in it can end its element."""
-    return base64.b64encode(zlib.compress(content, level=1))
+    return base64.b64encode(deflate.zlib_compress(content, effort))
 
 
 def _mean_line(row: Entrant, name: str) -> float:
