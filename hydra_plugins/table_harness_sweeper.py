@@ -17,12 +17,15 @@ class TableHarnessSweeper(Sweeper):
         self._max_batch_size, self._pick_on = max_batch_size, pick_on
 
     def setup(self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
-        self.hydra_context, self.config = hydra_context, config
-        self.launcher = Plugins.instance().instantiate_launcher(hydra_context, task_function, config)
+        from harness.commands.composing import Composer
+
+        self.config, self._composer = config, Composer(hydra_context.config_loader.get_search_path())
+        self.hydra_context = HydraContext(self._composer, hydra_context.callbacks)
+        self.launcher = Plugins.instance().instantiate_launcher(self.hydra_context, task_function, config)
 
     def sweep(self, arguments: list[str]) -> Any:
         from harness.commands.sweep import Launch
 
-        assert self.hydra_context and self.config and self.launcher
-        launch = Launch(self.config, self.hydra_context.config_loader, self.launcher, self._max_batch_size)
+        assert self.config and self.launcher
+        launch = Launch(self.config, self._composer, self.launcher, self._max_batch_size)
         return launch.sweep([*self._presets, *arguments], self._pick_on)

@@ -19,7 +19,8 @@ from metrics.errors import InputError, require
 from strategies.generators.base import Generator
 
 MAX_JOBS = 5000
-Compose = Callable[[list[str]], DictConfig]
+Compose = Callable[[list[str], int], DictConfig]
+"""From a job's overrides and number."""
 
 
 @dataclass
@@ -56,7 +57,7 @@ def plan_jobs(options: dict[str, list[str]], compose: Compose) -> list[Planned]:
     by_identity: dict[str, list[Planned]] = {}
     for number, overrides in enumerate(combinations):
         if (experiment := built.get(tuple(overrides))) is None:
-            config = compose(overrides)
+            config = compose(overrides, number)
             experiment = built[tuple(overrides)] = build_experiment(config, config.hydra.runtime.choices)
             # So that a recording is read once.
             experiment.generator = generators.setdefault(
@@ -99,7 +100,7 @@ def _each_with_its_own(options: dict[str, list[str]], compose: Compose) -> list[
 
     @cache
     def lacking(choices: tuple[str, ...]) -> set[str]:
-        config = OmegaConf.to_container(compose(list(choices)))
+        config = OmegaConf.to_container(compose(list(choices), 0))
         return {key for key in optional if not _has(config, key)}
 
     def lacks(combination: dict[str, str]) -> set[str]:

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.utils import JobReturn, JobStatus
 from hydra.plugins.launcher import Launcher
 from omegaconf import DictConfig, OmegaConf
 
 from harness.commands.compare import compare
+from harness.commands.composing import Composer
 from harness.commands.planning import Planned, options_of, plan_jobs
 from harness.console import console, note, plain
 from harness.overrides import explained, literal
@@ -29,7 +30,7 @@ _SPLIT = "dataset.split"
 @dataclass
 class Launch:
     config: DictConfig
-    loader: ConfigLoader
+    loader: Composer
     launcher: Launcher
     max_batch_size: int | None
     launched: int = 0
@@ -38,7 +39,10 @@ class Launch:
         with explained():
             options = options_of(OverridesParser.create(self.loader).parse_overrides(arguments))
             jobs = plan_jobs(options, self._compose)
-            trials = plan_jobs(options | {_SPLIT: [f"{_SPLIT}={pick_on}"]}, self._compose) if pick_on else []
+            trials = []
+            if pick_on:
+                on_that_split = options | {_SPLIT: [f"{_SPLIT}={pick_on}"]}
+                trials = plan_jobs(on_that_split, partial(self._compose, below=pick_on))
         for job in jobs if pick_on else ():
             require(
                 job.experiment.dataset.split != pick_on,
@@ -64,8 +68,8 @@ class Launch:
         self._run(jobs, sweep)
         return None
 
-    def _compose(self, overrides: list[str]) -> DictConfig:
-        return self.loader.load_sweep_config(self.config, overrides)
+    def _compose(self, overrides: list[str], number: int, below: str = "") -> DictConfig:
+        return self.loader.plan(self.config, self._placed(overrides, number, below))
 
     def _pick_and_report(
         self, trials: list[Planned], jobs: list[Planned], sweep: Sweep, pick_on: str
@@ -95,7 +99,8 @@ class Launch:
         """A job that fails does not stop the others, but its error is the sweep's."""
         returns: list[JobReturn] = []
         for wave in _waves(jobs, self.max_batch_size):
-            returns += self.launcher.launch([self._placed(job, below) for job in wave], self.launched)
+            placed = [self._placed(job.overrides, job.number, below) for job in wave]
+            returns += self.launcher.launch(placed, self.launched)
             self.launched += len(wave)
         folder, found = sweep.folder / below, []
         # The folder may also hold the jobs of an earlier sweep.
@@ -107,12 +112,12 @@ class Launch:
             _ = failed.return_value  # which raises
         return found
 
-    def _placed(self, job: Planned, below: str) -> list[str]:
-        """Its folder has the number of its combination, whatever the order of the jobs."""
+    def _placed(self, overrides: list[str], number: int, below: str) -> list[str]:
+        """A job's folder has the number of its combination, whatever the order of the jobs."""
         is_numbered = "hydra.job.num" in OmegaConf.to_yaml(self.config.hydra.sweep)
         if not (is_numbered or below):
-            return job.overrides
-        return [*job.overrides, f"hydra.sweep.subdir='{Path(below, str(job.number)).as_posix()}'"]
+            return overrides
+        return [*overrides, f"hydra.sweep.subdir='{Path(below, str(number)).as_posix()}'"]
 
 
 def _waves(jobs: list[Planned], size: int | None) -> list[list[Planned]]:
