@@ -39,20 +39,17 @@ class Headers:
         """
         proof = self._proofs.get(finding.column, 0.0)
         if trust < 1 and finding.at is not None and (line := self._lines.get(finding.at)):
-            header, voters = self._header(finding.column), line.draft.voters
+            header, voters, samples = self._header(finding.column), line.draft.voters, self._samples
             if finding.as_written is not None:
                 lined_up = finding.support - finding.as_written
-                qualified = min(lined_up, self._share(voters & header.qualified))
-                respelt = min(lined_up - qualified, self._share(voters & header.respelt))
+                qualified = min(lined_up, (voters & header.qualified).bit_count() / samples)
+                respelt = min(lined_up - qualified, (voters & header.respelt).bit_count() / samples)
                 trust += (proof * respelt - qualified) / 2
                 if qualified >= _WORTH_A_FLAG:
                     finding.flags += header.flags
-            if voters & header.lacking:  # they abstain
-                trust /= 1 - proof * self._share(voters & header.lacking)
+            if abstaining := (voters & header.lacking).bit_count() / samples:
+                trust /= 1 - proof * abstaining
         return min(trust, 1 - _UNPROVEN * (1 - proof))
-
-    def _share(self, voters: int) -> float:
-        return voters.bit_count() / self._samples
 
     def _header(self, column: str) -> _Header:
         if column not in self._headers:
@@ -64,8 +61,9 @@ class Headers:
         if column not in ballot.columns:  # a plug-in's own
             return _Header(0, 0, 0, ())
         own, respelt, qualified, longer = ballot.column_voters[column], 0, 0, []
+        words = name_of(column).words
         for other in self._spellings[ballot.columns[column]]:
-            if name_of(column).words < name_of(other).words:
+            if words < name_of(other).words:
                 qualified |= ballot.column_voters[other] & ~own
                 longer.append(other)
             else:

@@ -1,7 +1,7 @@
 """Run a selector over one example's pools, and say what the samples make of each value that it chose."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -154,17 +154,24 @@ def _finding(
     cell: Cell, at: int | None, seat: Seat, option: Option, selection: Selection, drawn: int
 ) -> Finding:
     row, column, value = cell
-    names, votes = seat.line.names, option.votes
+    names, votes = seat.line.names, option.voters.bit_count()
     finding = Finding(row, column, value, votes / drawn, at, probability=selection.probabilities.get(option))
     literal = selection.ballot.as_written(seat, option, cell)
     if literal != option.voters:
         finding.as_written = literal.bit_count() / drawn
-        finding.spellings = {
-            other: voters.bit_count() / drawn for other, voters in option.spellings.items() if other != value
-        }
-        if unlike := [name for name in names if name_of(name).words.isdisjoint(name_of(row).words)]:
-            finding.flags = (f"its row is also called {', '.join(unlike[:MAX_RIVALS])}",)
+        for other, voters in option.spellings.items():
+            if other != value:
+                finding.spellings[other] = voters.bit_count() / drawn
+        if len(names) > 1 or row not in names:
+            finding.flags = _other_names(row, names)
     if len(seat.options) > 1:
-        rivals = [other for other in seat.options[: MAX_RIVALS + 1] if other is not option][:MAX_RIVALS]
-        finding.rivals = {other.value: other.votes / drawn for other in rivals}
+        for rival in seat.options[: MAX_RIVALS + 1]:
+            if rival is not option and len(finding.rivals) < MAX_RIVALS:
+                finding.rivals[rival.value] = rival.voters.bit_count() / drawn
     return finding
+
+
+def _other_names(row: str, names: Iterable[str]) -> tuple[str, ...]:
+    own = name_of(row).words
+    unlike = [name for name in names if own.isdisjoint(name_of(name).words)]
+    return (f"its row is also called {', '.join(unlike[:MAX_RIVALS])}",) if unlike else ()

@@ -6,6 +6,8 @@ tried. Of more, 64 are tried at a time, closing in on the best, so that C cells 
 """
 
 from collections.abc import Callable
+from functools import lru_cache
+from math import exp
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,14 +36,20 @@ def from_probabilities(probabilities: Array, filled: Array, unseen: float, beta:
     exp(-zx) over x > 0, which turns the expectation over all truths into an integral of a product over
     cells. The trapezoid rule on log x evaluates it.
     """
-    largest = (1 + beta**2) * (len(filled) + unseen + 1)
+    x, u, weights = _nodes((1 + beta**2) * (len(filled) + unseen + 1), beta)
+    logs = np.log(np.maximum(1 - filled[:, None] * (1 - u), 1e-300))
+    others = logs.sum(axis=0) + unseen * (u - 1) - logs
+    per_node = (1 + beta**2) * probabilities[:, None] * weights * np.exp(others)
+    empty = float((1 - filled).prod()) * exp(-unseen)
+    return _maximize(lambda k: np.exp(-k[:, None] * x) @ per_node.T, empty, np.zeros(len(filled), bool))
+
+
+@lru_cache(maxsize=256)
+def _nodes(largest: float, beta: float) -> tuple[Array, Array, Array]:
+    """Of the quadrature, for z up to `largest`: each x, exp(-β²x), and weight."""
     x = np.exp(np.arange(np.log(1e-7 / largest), 3.5, _STEP))
     u = np.exp(-(beta**2) * x)
-    factors = np.maximum(1 - filled[:, None] * (1 - u), 1e-300)
-    others = np.log(factors).sum(axis=0) + unseen * (u - 1) - np.log(factors)
-    per_node = (1 + beta**2) * probabilities[:, None] * (_STEP * x * u) * np.exp(others)
-    empty = float(np.prod(1 - filled) * np.exp(-unseen))
-    return _maximize(lambda k: np.exp(-k[:, None] * x) @ per_node.T, empty, np.zeros(len(filled), bool))
+    return x, u, _STEP * x * u
 
 
 def _maximize(gains: Gains, empty: float, kept: NDArray[np.bool_]) -> Indices:

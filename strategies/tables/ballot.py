@@ -104,11 +104,20 @@ class Ballot:
 
     def having(self, cells: Collection[Cell]) -> set[Cell]:
         """Those that some sample had, as written or once lined up."""
-        rows, found = {cell[0] for cell in cells}, set[Cell]()
+        wanted: dict[str, set[str]] = {}
+        for row, column, _ in cells:
+            wanted.setdefault(row, set()).add(column)
+        found = set[Cell]()
         for line, seats in self.seats_of.items():
-            if not rows.isdisjoint(line.names):
-                found.update(cell for _, (_, written), _ in line.draft.written for cell in written)
-                found.update((line.name, seat.column, o.value) for seat in seats for o in seat.options)
+            if wanted.keys().isdisjoint(line.names):
+                continue
+            for name, voters in line.names.items():
+                for column in wanted.get(name, ()):
+                    values = line.draft.values.get(column, {})
+                    found.update([(name, column, value) for value in values if values[value] & voters])
+            for seat in seats:
+                if seat.column in wanted.get(line.name, ()):
+                    found.update([(line.name, seat.column, option.value) for option in seat.options])
         return found.intersection(cells)
 
     def leader(self, seat: Seat) -> Option:
@@ -135,9 +144,12 @@ class Ballot:
         columns = self.columns
         for written, values in line.draft.values.items():
             column = columns.get(written, written)
-            if earlier := by_column.get(column):
-                values = earlier | {value: voters | earlier.get(value, 0) for value, voters in values.items()}
-            by_column[column] = values
+            if column in by_column:
+                merged = by_column[column] = by_column[column].copy()
+                for value, voters in values.items():
+                    merged[value] = merged.get(value, 0) | voters
+            else:
+                by_column[column] = values
         seats = []
         for column, values in by_column.items():
             if len(values) == 1:
@@ -153,7 +165,7 @@ class Ballot:
         """Spellings of one value vote together. Two that one sample gives are two values."""
         options: list[Option] = []
         by_words: dict[tuple[str, ...], list[Option]] = {}
-        for value, voters in sorted(values.items(), key=lambda entry: _strength(entry[1])):
+        for value, voters in sorted(values.items(), key=_strength):
             alike = by_words.setdefault(core_words(value), [])
             for option in alike[-_MOST_COMPARED:]:
                 if not option.voters & voters and spelt_alike(option.value, value):
@@ -167,7 +179,7 @@ class Ballot:
             for option in options:
                 if len(option.spellings) > 1:
                     option.value = self._commonest(option.spellings)
-            options.sort(key=lambda option: _strength(option.voters))
+            options.sort(key=lambda option: _strength((option.value, option.voters)))
         return options
 
     def _commonest(self, spellings: dict[str, int]) -> str:
@@ -183,8 +195,9 @@ class Ballot:
         return max(filter(self.text.quotes, tied), key=len, default=tied[0])
 
 
-def _strength(voters: int) -> tuple[int, int]:
-    """Sorts by falling votes, and then by the earliest sample."""
+def _strength(voted: tuple[str, int]) -> tuple[int, int]:
+    """Sorts values by falling votes, and then by the earliest sample."""
+    _, voters = voted
     return -voters.bit_count(), voters & -voters
 
 

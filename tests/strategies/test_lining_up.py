@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 
@@ -122,6 +123,19 @@ def test_each_samples_rows_each_get_a_line_of_their_own():
             own = counted.lines_of(at)
             assert len(set(own)) == len(rows.rows) and all(line.draft.voters >> at & 1 for line in own)
         assert sum(line.votes for line in counted.lines) == sum(len(rows.rows) for rows in samples)
+
+
+@pytest.mark.parametrize("kind", ["matrix", "record"])
+def test_a_cell_was_sampled_if_one_wrote_it_or_it_is_on_the_ballot(kind):
+    rng = random.Random(0)
+    for _ in range(300):
+        samples = [random_table(rng, kind) for _ in range(5)]
+        votes = Ballot(list(map(Rows.of, samples)), Grounding(""))
+        had = {cell for table in samples for cell in table.cells}
+        had |= {(seat.line.name, seat.column, option.value) for seat, option in votes.options()}
+        parts = [sorted(set(own)) for own in zip(*had, strict=True)]
+        asked = {cell for cell in product(*parts) if cell and rng.random() < 0.3}
+        assert votes.having(asked) == had & asked
 
 
 def test_a_long_bill_comes_out_whole():

@@ -176,6 +176,7 @@ def test_the_schema_goes_before_the_document_and_a_copy_before_a_rewriting():
         ("21.05.24", "13.02.2024", "2024-05-21"),
         ("21.05.55", "13.02.2024", None),
         ("01/02/2024", "13/02/2024 and 02/13/2024", None),
+        ("01/02/2024", "order 113/02/2024, part 7-13/02/2024", None),
         ("01/02/2024", "13 February 2024 or 2024-02-13, release 1.13.24", None),
     ],
 )

@@ -77,8 +77,7 @@ class OpenModel(Struct, tag="open"):
     def chances(self, pool: Pool, contest: Contest) -> Array:
         design = design_of(pool, contest, self.models, self.counts, self.documents)
         chances = sigmoid(self.regression.log_odds(design))
-        if not self.doubts_news:
-            agreed = _agreed_news(pool, contest, self.counts)
+        if not self.doubts_news and (agreed := _agreed_news(pool, contest, self.counts)):
             chances[agreed] = np.maximum(chances[agreed], _AGREED)
         return chances
 
@@ -157,15 +156,14 @@ def _log_words(texts: Sequence[str], wanted: NDArray[np.bool_]) -> Array:
 
 def _in_the_text(contest: Contest, grounding: Grounding, has_a_chance: NDArray[np.bool_]) -> Array:
     """Whether it states each value, with its row, near its column; the share of its words not there."""
-    found = np.zeros((4, len(contest.cells)))
-    found[0] = 1
+    found = [(1.0, 0.0, 0.0, 0.0)] * len(contest.cells)
     for at, cell in compress(enumerate(contest.cells), has_a_chance.tolist()):
         if len(value := cell[2]) > _SMALL or not value.isdigit():
             if mention := grounding.find(cell):
-                found[1:3, at] = mention.with_row, mention.with_column
+                found[at] = 1, mention.with_row, mention.with_column, 0
             else:
-                found[::3, at] = 0, 1 - grounding.share_present(value)
-    return found
+                found[at] = 0, 0, 0, 1 - grounding.share_present(value)
+    return np.array(found, float).reshape(-1, 4).T
 
 
 def _of_the_votes(contest: Contest) -> dict[str, Array]:

@@ -6,7 +6,7 @@ from operator import is_
 
 from msgspec import Struct, field
 
-from metrics.table import Cell, Row
+from metrics.table import Row
 from strategies.selectors.calibration.conventions import Convention
 from strategies.tables.ballot import Ballot
 from strategies.tables.likeness import Text
@@ -15,6 +15,7 @@ from strategies.tables.nested_ballot import NestedBallot
 from strategies.tables.rows import Rows
 
 _REMEMBERED = 20_000
+_UNCHANGED = Convention()
 
 
 class Spelling(Struct, dict=True, omit_defaults=True):
@@ -47,17 +48,17 @@ class Spelling(Struct, dict=True, omit_defaults=True):
         names = _renaming({rows.table.rows: None for rows in samples}, row_name, self.rows.shortens_names)
         columns = _renaming({rows.columns: None for rows in samples}, self._column) | {"": ""}
         renamed = {old for renaming in (names, columns) for old, new in renaming.items() if old != new}
-        value_under, keeps_values = self._value, not self.values_under and self.values == Convention()
-
-        @cache
-        def respelt_cell(cell: Cell) -> Cell:
-            name, column = names[cell[0]], columns[cell[1]]
-            return name, column, value_under(column or name, cell[2])
+        value_under, keeps_values = self._value, not self.values_under and self.values == _UNCHANGED
+        if keeps_values and not renamed:
+            return list(samples)
 
         @cache
         def respelt_row(row: Row) -> Row:
-            cells = map(respelt_cell, row[1])
-            return names[row[0]], tuple(dict.fromkeys(cells) if self.merges_copies else cells)
+            name, cells = names[row[0]], []
+            for _, written, value in row[1]:
+                column = columns[written]
+                cells.append((name, column, value_under(column or name, value)))
+            return name, tuple(dict.fromkeys(cells) if self.merges_copies and len(cells) > 1 else cells)
 
         def respelt(rows: Rows) -> Rows:
             if keeps_values and renamed.isdisjoint(rows.columns) and renamed.isdisjoint(rows.table.rows):

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from strategies.tables.notation.dates import DateOrder, date_readings
 from strategies.tables.notation.numerals import NUMERAL, DecimalMark, is_ambiguous, readings
 
-_NUMERIC_DATE = re.compile(r"(?<![\d./-])\d\d?(/|-|\. ?)\d\d?\1(\d{4}|\d\d)(?![./-]?\d)")
+# `re` scans fastest for a pattern that starts with a character, so these look back only after one.
+_NUMERIC_DATE = re.compile(r"\d(?<![\d./-].)\d?(/|-|\. ?)\d\d?\1(\d{4}|\d\d)(?![./-]?\d)")
+_MARKED = re.compile(r"[.,'](?<=\d.)\d")
 _NO_QUANTITY = re.compile(
     r"^[ \t#*]*\d\d?\.\d\.?(?=[ \t]+[A-ZÀ-Þ]\w\w\w)"  # a heading's number
     r"|(?:§ ?|\b(?:v|version |section |clause |art\. ))\d+\.\d+\b"
@@ -15,7 +17,6 @@ _NO_QUANTITY = re.compile(
     r"|(?<![\d.])(?:(?:25[0-5]|2[0-4]\d|1\d\d)\.){3}\d{3}(?![\d,])",  # a network address
     re.MULTILINE | re.IGNORECASE,
 )
-_MARKED = re.compile(r"[.,'](?<=\d.)\d")  # it starts with the mark, since `re` scans for that fastest
 _ENGLISH = re.compile(r"\b(?:the|and|with)\b", re.IGNORECASE)
 _PAIR = re.compile(r"[1-9]\d*,(?!00$)(?:\d\d?|\d{4,})")
 _AMOUNT = re.compile(r"[€£$] ?\d+,\d\d\b|\d,\d\d ?(?:[€£$%]|[A-Z]{3}\b)")
@@ -47,7 +48,7 @@ def decimal_evidence(text: str) -> DecimalEvidence:
             has_grouping_point = True
     if len(shown) == 1 and hinted <= shown:
         return DecimalEvidence(min(shown), "," in shown)
-    is_continental = 100 * len(_CONTINENTAL_LETTER.findall(text)) > len(text)
+    is_continental = not text.isascii() and 100 * len(_CONTINENTAL_LETTER.findall(text)) > len(text)
     return DecimalEvidence(None, bool(shown or hinted) or has_grouping_point or is_continental)
 
 
