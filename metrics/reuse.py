@@ -36,6 +36,9 @@ class Reuse:
         """It holds nothing and has no room, as outside a sweep."""
         return not (self._shelf.room or self._shelf.entries)
 
+    def keep_no_more(self) -> None:
+        self._shelf.room = 0
+
     def get(self, key: Hashable) -> Any:
         entries = self._shelf.entries
         entry = entries.get((self._scope, key)) if entries else None

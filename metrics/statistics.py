@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from metrics.similarity import Array
+from metrics.similarity import Array, Indices
 from metrics.table import COMPONENTS
 
 RESAMPLES = 2000
@@ -21,14 +21,17 @@ _HEADLINES = ("avg/accuracy", "entailment/f1", "judge/f1")
 _TURNING = {"free", "no", "not", "without", "inverse", "negative", "reduction", "drop", "gap", "minus"}
 
 
+def _no_scores() -> "tuple[array[int], array[float]]":
+    """Positions and values. It has a name, so that a sheet can be pickled."""
+    return array("q"), array("d")
+
+
 class ScoreSheet:
     """Per-example scores. A key may be missing for an example, as when its gold table is empty."""
 
     def __init__(self) -> None:
         self._examples = 0
-        self._by_keys: defaultdict[tuple[str, ...], tuple[array[int], array[float]]] = defaultdict(
-            lambda: (array("q"), array("d"))
-        )
+        self._by_keys: defaultdict[tuple[str, ...], tuple[array[int], array[float]]] = defaultdict(_no_scores)
 
     def __len__(self) -> int:
         return self._examples
@@ -94,28 +97,32 @@ def bootstrap(
     estimates: list[dict[str, Estimate]] = [{} for _ in runs]
     if not places:
         return estimates
-    values = np.stack([runs[index][key] for index, key in places], axis=1)
+    values = np.stack([runs[index][key] for index, key in places])
     present = ~np.isnan(values)
     values[~present] = 0
     # Keys of one table are missing together, so few patterns need their counts resampled.
     patterns: dict[bytes, int] = {}
-    firsts = [patterns.setdefault(column.tobytes(), index) for index, column in enumerate(present.T)]
+    firsts = [patterns.setdefault(own.tobytes(), index) for index, own in enumerate(present)]
     distinct, pattern_of = np.unique(firsts, return_inverse=True)
-    masks = present[:, distinct].astype(np.float64)
-    n, generator = len(values), np.random.default_rng(seed)
-    resampled = np.empty((resamples, len(places)))
-    step = max(1, (1 << 19) // n)
+    masks = present[distinct].astype(np.float64)
+    n, generator = values.shape[1], np.random.default_rng(seed)
+    resampled = np.empty((len(places), resamples))
+    step = min(128, max(1, (1 << 19) // n))
     for start in range(0, resamples, step):
-        draws = generator.integers(n, size=(min(step, resamples - start), n))
-        weights = np.array([np.bincount(draw, minlength=n) for draw in draws], dtype=np.float64)
+        weights = _times_drawn(generator.integers(n, size=(min(step, resamples - start), n))).T
         with np.errstate(invalid="ignore"):
-            resampled[start : start + step] = (weights @ values) / (weights @ masks)[:, pattern_of]
-    counts = present.sum(axis=0)
-    for (index, key), total, count, column in zip(
-        places, values.sum(axis=0), counts, resampled.T, strict=True
+            np.divide(values @ weights, (masks @ weights)[pattern_of], out=resampled[:, start : start + step])
+    for (index, key), total, count, means in zip(
+        places, values.sum(axis=1), present.sum(axis=1), resampled, strict=True
     ):
-        estimates[index][key] = Estimate(float(total / count), column, int(count))
+        estimates[index][key] = Estimate(float(total / count), means, int(count))
     return [run | table_means(run) for run in estimates]
+
+
+def _times_drawn(draws: Indices) -> Array:
+    """For each row of draws, how often it has each of the examples."""
+    places = draws + np.arange(0, draws.size, draws.shape[1])[:, None]
+    return np.bincount(places.ravel(), minlength=draws.size).reshape(draws.shape).astype(np.float64)
 
 
 def resamples_for(tests: int) -> int:

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.console import console, note, plain
-from harness.pipeline.workers import in_workers, usable_workers
+from harness.pipeline.workers import mapping_over, usable_workers
 from harness.runs.folder import REPORT, SCORES, Run, find_runs, is_left_over
 from harness.runs.layout import Layout
 from harness.saving import Staging
@@ -17,6 +17,8 @@ from harness.views.comparison.comparison import Comparison, comparisons
 from harness.views.comparison.curves import curves
 from harness.views.report.page import write_page
 from metrics.errors import require
+
+_WORTH_FORKING = 5000  # examples, in all runs
 
 
 def main(arguments: list[str]) -> None:
@@ -82,7 +84,9 @@ def _layout(options: argparse.Namespace, runs: Sequence[Run]) -> Layout:
 def compare(
     runs: Sequence[Run], output: Path, layout: Layout, baseline: str | None = None, seed: int = 0
 ) -> list[Comparison]:
-    found = comparisons(runs, baseline, seed)
+    workers = usable_workers(None)
+    is_large = sum(run.summary.examples for run in runs) > _WORTH_FORKING
+    found = comparisons(runs, baseline, seed, mapping_over(min(workers, len(runs)) if is_large else 1))
     table = files.laid_out(found, layout)
     with Staging(output) as staging:
         writers = [
@@ -91,11 +95,8 @@ def compare(
             partial(files.write_tables, found, table, staging.path),
         ]
         # Drawing takes as long as all the rest.
-        if (workers := usable_workers(None)) > 1 and any(map(curves, found)):
-            list(in_workers(lambda at: writers[at](), range(len(writers)), min(workers, len(writers))))
-        else:
-            for write in writers:
-                write()
+        at_once = min(workers, len(writers)) if any(map(curves, found)) else 1
+        list(mapping_over(at_once)(lambda at: writers[at](), range(len(writers))))
         written = sorted(path.name for path in staging.path.iterdir() if path.name != REPORT)
         for notice in staging.move_in(outdated=files.optional_files(output)):
             note(notice)

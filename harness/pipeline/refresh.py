@@ -1,14 +1,12 @@
 """A run's files with its folder's corrections. A folder without any loads none of their code."""
 
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
 from filelock import FileLock
 
-from harness.pipeline.workers import in_workers, usable_workers
+from harness.pipeline.workers import mapping_over, usable_workers
 from harness.runs.folder import (
     BESIDE,
     CSV_FOLDER,
@@ -19,6 +17,7 @@ from harness.runs.folder import (
     Run,
     corrections_path,
 )
+from harness.runs.writer import line_of
 from harness.saving import Staging, is_unchanged
 from harness.views.comparison.comparison import comparisons
 from harness.views.report.page import write_page
@@ -85,7 +84,7 @@ def write_corrected(run: Run, ledger: "Ledger", aside: Path) -> None:
 
     draft = aside / f"{PREDICTIONS}.draft"
     with draft.open("wb") as file:
-        file.writelines(msgspec.json.encode(prediction) + b"\n" for _, prediction in corrected(run, ledger))
+        file.writelines(line_of(prediction) for _, prediction in corrected(run, ledger))
     draft.replace(aside / PREDICTIONS)
 
 
@@ -94,9 +93,8 @@ def write_views(
 ) -> None:
     write_page(comparisons([run]), aside / REPORT)
     if run.summary.settings.get("export"):
-        from harness.views.workbook.export import Spread, export_tables
+        from harness.views.workbook.export import export_tables
 
         is_large = (run.folder / PREDICTIONS).stat().st_size > _WORTH_FORKING
         workers = usable_workers(run.summary.settings.get("workers")) if is_large else 1
-        spread: Spread = partial(in_workers, workers=workers) if workers > 1 else map
-        export_tables(run, schema, aside, ledger, margin, spread)
+        export_tables(run, schema, aside, ledger, margin, mapping_over(workers))

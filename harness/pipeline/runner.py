@@ -40,7 +40,6 @@ from harness.saving import Staging
 from harness.sweeps import Sweep
 from metrics.reuse import Reuse
 from strategies.model import Sample
-from strategies.task import Example
 
 STAGES = (SPLIT, READ, SELECT, CITE, MERGE, CHECK, ASSESS, MARK_FAILURES, LINK, TEACH, SCORE, RESAMPLE)
 """What follows `DRAW`. That goes first for all documents, so that no slow answer holds up a batch."""
@@ -86,12 +85,12 @@ def run_cases(
     """All of a run that follows drawing, wherever the samples come from."""
     started, totals = time.perf_counter(), Totals()
     with source as (job, covered, cases), Staging(folder) as staging:
-        experiment, drawn = job.experiment, time.perf_counter()
+        experiment, size, drawn = job.experiment, len(covered.positions), time.perf_counter()
         with RunWriter(staging.path, experiment.generator.uses_gold) as writer:
-            with progress("Selecting and scoring", len(covered.positions), show=show) as advance:
-                for case in through_stages(stages, with_spares(cases, job), len(covered.positions), job):
-                    writer.add(case.example, case.samples, case.spares, case.prediction)
-                    totals.add(case)
+            with progress("Selecting and scoring", size, show=show) as advance:
+                for case, finished in through_stages(stages, with_spares(cases, job), size, job):
+                    writer.add(case.example, case.samples, case.spares, finished.line)
+                    totals.add(case, finished)
                     advance()
             seconds = {"generate": drawn - started, "select_and_score": time.perf_counter() - drawn}
             summary = totals.summary(job, covered, seconds, sweep.id if sweep else None)
@@ -111,12 +110,11 @@ def _drawn(
 ) -> Iterator[tuple[Job, Survey, Iterator[Case]]]:
     """Surveys the dataset and draws all samples. Both wait on disk, and come back as cases in order."""
     with (
-        closing(Spool[Example](Example)) as examples,
         closing(Spool[tuple[list[Sample], str | None]](tuple[list[Sample], str | None])) as draws,
         tempfile.TemporaryDirectory() as scratch,
     ):
         experiment.dataset.conversion.show = show
-        covered = survey(experiment, examples)
+        covered, examples = survey(experiment, reuse)
         budget = Budget(experiment.budget, sweep.ledger if sweep else Path(scratch, "budget"))
         purchasing = Purchasing(
             experiment.store_folder, experiment.seed, budget, plan, experiment.traits.needs_logprobs

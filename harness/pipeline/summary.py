@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from statistics import fmean
 
+from harness.pipeline.batches import Finished
 from harness.pipeline.case import Case
 from harness.pipeline.job import Job
 from harness.pipeline.survey import Survey
@@ -43,8 +44,8 @@ class Totals:
     taught: list[int] = field(default_factory=list)
     """How many cells teaching changed, in each document where it did."""
 
-    def add(self, case: Case) -> None:
-        prediction = case.prediction
+    def add(self, case: Case, finished: Finished) -> None:
+        prediction = finished.outline
         pools = list(by_part(case.samples).values()) if prediction.parts > 1 else [case.samples]
         self.most_samples = max([self.most_samples, *map(len, pools)])
         if prediction.parts > 1:
@@ -54,7 +55,7 @@ class Totals:
             self.alone[name].add(scores)
         for name, scores in prediction.ceilings.items():
             self.ceilings[name].add(scores)
-        for key, values in case.by_draw.items():
+        for key, values in finished.by_draw.items():
             total, examples = self.by_draw.get(key, (0, 0))
             self.by_draw[key] = total + values, examples + 1
         if prediction.scores:

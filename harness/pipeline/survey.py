@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 import msgspec
 
-from harness.datasets.base import lot
+from harness.datasets.base import Dataset, lot
 from harness.experiment import Experiment
 from harness.pipeline.belonging import check_length, check_split, check_texts
-from harness.sampling.spool import Spool
+from harness.sampling.spool import IN_MEMORY, Spool
 from metrics.errors import InputError, require
+from metrics.reuse import Reuse
 from strategies.generators.replay import Replay
 from strategies.task import Example
+
+_OF_LATER_STAGES = ("selector", "utility", "n", "draws", "adaptive", "stopping")
 
 
 @dataclass(frozen=True)
@@ -24,14 +27,31 @@ class Survey:
     """Of the whole split, so that runs on parts of it can be compared."""
 
 
-def survey(experiment: Experiment, spool: Spool[Example]) -> Survey:
+def survey(experiment: Experiment, reuse: Reuse) -> tuple[Survey, Spool[Example]]:
+    """Jobs of a sweep that differ only in what they do with the samples read the dataset once."""
+    traits = experiment.traits
+    for model in experiment.model.members if experiment.generator.uses_model else ():
+        model.check(experiment.generator, experiment.task)
+
+    def read() -> tuple[Survey, Spool[Example], Dataset]:
+        spool = Spool[Example](Example)
+        return _survey(experiment, spool), spool, experiment.dataset
+
+    if traits.was_fitted_on or not experiment.may_fork:  # a plug-in may keep state
+        return read()[:2]
+    settings = {key: value for key, value in experiment.config.items() if key not in _OF_LATER_STAGES}
+    key = "survey", repr(settings), traits.needs_logprobs, traits.uses_gold
+    # The dataset that was read knows its notes, skipped files and originals.
+    covered, spool, experiment.dataset = reuse.fetch(key, read, IN_MEMORY)
+    return covered, spool
+
+
+def _survey(experiment: Experiment, spool: Spool[Example]) -> Survey:
     dataset, generator, schema = experiment.dataset, experiment.generator, experiment.task.schema
     digest, ids, fitted = hashlib.sha256(), [], set()
     fitted_on = experiment.traits.was_fitted_on
     unlabelled, trained_on = set(), set()
     models = experiment.model.members if generator.uses_model else ()
-    for model in models:
-        model.check(generator, experiment.task)
     for position, example in enumerate(dataset.read(dataset.split)):
         if schema and example.gold:
             example = example.conformed(schema)

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from typing import Any, TypeVar
 
 from metrics.errors import InputError
@@ -29,6 +30,11 @@ def usable_workers(wanted: int | None) -> int:
     if sys.platform != "linux" or not is_alone or multiprocessing.parent_process():
         return 1
     return wanted or min(_MOST, len(os.sched_getaffinity(0)))
+
+
+def mapping_over(workers: int) -> Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]:
+    """A `map` that uses so many processes."""
+    return partial(in_workers, workers=workers) if workers > 1 else map
 
 
 def in_workers(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:

@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import yaml
 
-from harness.runs.folder import CONFIG, EXAMPLES, PREDICTIONS, SAMPLES, SCORES, SPARES
+from harness.runs.folder import BUFFER, CONFIG, EXAMPLES, PREDICTIONS, SAMPLES, SCORES, SPARES
 from harness.runs.records import Prediction, Summary
 from strategies.generators import replay
 from strategies.model import PENDING, Sample
@@ -18,28 +18,34 @@ from strategies.task import Example
 _encode = msgspec.json.Encoder().encode
 
 
+def line_of(record: Prediction | Example) -> bytes:
+    return _encode(record) + b"\n"
+
+
 class RunWriter(ExitStack):
     def __init__(self, folder: Path, samples_used_gold: bool) -> None:
         super().__init__()
         self._folder = folder
-        self._files = {
-            name: self.enter_context((folder / name).open("wb")) for name in (PREDICTIONS, EXAMPLES, SAMPLES)
-        }
+        self._files = {name: self._open(name) for name in (PREDICTIONS, EXAMPLES, SAMPLES)}
         self._marks = {"format": replay.FORMAT} | ({"uses_gold": True} if samples_used_gold else {})
         self.samples_digest = hashlib.sha1(usedforsecurity=False)
 
     def add(
-        self, example: Example, samples: Sequence[Sample], spares: Sequence[Sample], prediction: Prediction
+        self, example: Example, samples: Sequence[Sample], spares: Sequence[Sample], prediction: bytes
     ) -> None:
-        self._files[PREDICTIONS].write(_encode(prediction) + b"\n")
-        self._files[EXAMPLES].write(_encode(example) + b"\n")
+        """The prediction comes as its line."""
+        self._files[PREDICTIONS].write(prediction)
+        self._files[EXAMPLES].write(line_of(example))
         lines = self._lines(example, samples)
         self.samples_digest.update(lines)
         self._files[SAMPLES].write(lines)
         if spares:
             if SPARES not in self._files:
-                self._files[SPARES] = self.enter_context((self._folder / SPARES).open("wb"))
+                self._files[SPARES] = self._open(SPARES)
             self._files[SPARES].write(self._lines(example, spares))
+
+    def _open(self, name: str) -> BinaryIO:
+        return self.enter_context((self._folder / name).open("wb", BUFFER))
 
     def _lines(self, example: Example, samples: Sequence[Sample]) -> bytes:
         start = _encode({"id": example.id} | self._marks)[:-1] + b","

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 import harness
-from tests.support.helpers import ROOT, cli, write_lines
+from harness.runs.originals import ORIGINALS
+from tests.support import files
+from tests.support.helpers import ROOT, cli, recorded, write_lines
 
 PLUGINS = "tests.support.plugins"
 DOCUMENTS = 6
@@ -87,6 +89,31 @@ def test_jobs_that_differ_in_utility_and_beta(replay):
     settings = {"utility": ["em", "chrf"], "utility.beta": [0.25, 4]}
     alone, swept = alone_and_swept([*replay, "selector=mbr"], settings)
     assert swept == alone
+
+
+def test_jobs_that_cover_other_examples(replay):
+    alone, swept = alone_and_swept([*replay, "selector=mbr"], {"limit": [4, 6], "shard": ["1/2", "2/2"]})
+    assert swept == alone
+
+
+def test_each_job_says_what_reading_the_dataset_showed():
+    files.folder(a_pdf=files.pdf(files.lines("The Kestrel")), b_txt="£5".encode("cp1252"), c_exe=b"MZ")
+    write_lines(
+        "pool.jsonl", ({"id": name, "response": "| Ship | Tern |"} for name in ["a.pdf", "b.txt"] * 2)
+    )
+    replay = ["dataset=files", "dataset.path=in", "generator=replay", "generator.path=pool.jsonl"]
+    cli("-m", *replay, "n=2,1", "export=false", "logger=none", "hydra.sweep.dir=sweep")
+    first, second = (harness.Run(f"sweep/{job}") for job in range(2))
+    assert first.summary.notes and first.summary.skipped
+    assert (second.summary.notes, second.summary.skipped) == (first.summary.notes, first.summary.skipped)
+    assert (second.folder / ORIGINALS).is_file()
+
+
+@pytest.mark.parametrize(("selector", "lack"), [("oracle", "needs gold"), ("map", "log-prob")])
+def test_a_later_job_is_checked_for_what_it_alone_needs(selector, lack):
+    replay = recorded([("The Kestrel.", ["| Ship | Tern |"] * 2)])
+    done = cli("-m", *replay, f"selector=mbr,{selector}", "logger=none", "hydra.sweep.dir=sweep", expect=1)
+    assert lack in done.stderr and harness.Run("sweep/0").summary.examples == 1
 
 
 def test_jobs_that_differ_in_seed(labelled, provider):

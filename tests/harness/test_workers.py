@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 import harness
+from harness.commands import compare
 from harness.pipeline import batches
 from harness.pipeline.workers import in_workers
+from harness.runs.layout import Layout
 from tests.support.helpers import ROOT, write_line_dataset, write_lines
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux only")
@@ -49,6 +51,16 @@ def test_workers_change_no_byte_of_the_predictions(replay, forks):
         three.folder / "predictions.jsonl"
     ).read_bytes()
     assert one.scores == three.scores
+
+
+def test_workers_change_no_byte_of_a_comparison(replay, monkeypatch):
+    runs = [harness.run([*replay, f"selector={name}"]) for name in ("first", "mbr", "consensus")]
+    monkeypatch.setattr(compare, "_WORTH_FORKING", 0)
+    for count in (1, 3):
+        monkeypatch.setattr(compare, "usable_workers", lambda _, count=count: count)
+        compare.compare(runs, Path(f"by{count}"), Layout())
+    for name in ("comparison.json", "report.html"):
+        assert Path("by1", name).read_bytes() == Path("by3", name).read_bytes()
 
 
 def test_a_plug_in_stays_in_one_process(replay, forks):

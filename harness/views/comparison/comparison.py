@@ -1,6 +1,6 @@
 """Set runs against their baselines, on the examples that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
@@ -203,10 +203,15 @@ def _method(row: Entrant) -> str:
     return repr(sorted((key, value) for key, value in row.settings.items() if key not in own))
 
 
-def comparisons(runs: Sequence[Run], baseline: str | None = None, seed: int = 0) -> list[Comparison]:
+def comparisons(
+    runs: Sequence[Run],
+    baseline: str | None = None,
+    seed: int = 0,
+    spread: Callable[[Callable[[Run], Scores], Sequence[Run]], Iterable[Scores]] = map,
+) -> list[Comparison]:
     """One for each set of runs with the same data and scorer and some examples in common."""
     groups: list[tuple[tuple[str, str, bool], set[str], list[Scores]]] = []
-    for scores in map(Scores, runs):
+    for scores in spread(Scores, runs):
         summary = scores.run.summary
         signature = summary.data_hash, summary.scorer, bool(summary.scored)
         for known, shared, members in groups:
