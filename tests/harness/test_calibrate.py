@@ -55,6 +55,13 @@ def test_calibrating_learns_spelling_and_whom_to_trust(replay):
     assert "uses labels" in Path("out/report.html").read_text()
 
 
+def test_in_a_sweep_only_the_calibrated_job_leaves_out_what_it_was_fitted_on(replay):
+    fit(labelled_examples(harness.run([*replay, "limit=40"]))).save(Path("c.json"))
+    swept = ["selector=consensus,calibrated", "selector.path=c.json", "selector.skip_fitted=true"]
+    cli("-m", *replay, *swept, "logger=none", "hydra.sweep.dir=sweep")
+    assert [harness.Run(f"sweep/{job}").summary.examples for job in range(2)] == [60, 20]
+
+
 def test_a_calibration_used_on_another_n_or_model_is_remarked_on(replay):
     harness.run([*replay, "limit=12"], output="labelled")
     fit(labelled_examples(harness.Run("labelled"))).save(Path("c.json"))

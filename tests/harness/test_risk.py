@@ -91,6 +91,14 @@ def test_of_unanimous_cells_those_of_a_rare_column_come_first():
     assert 0.1 > rare.risk > common.risk
 
 
+def test_a_row_that_other_samples_name_quite_otherwise_is_flagged():
+    answers = [
+        f"| | Cargo | Tonnes |\n| {name} | timber | 420 |" for name in ("Kestrel", "Kestrel", "Vessel")
+    ]
+    (prediction,) = harness.run([*recorded([(TEXT, answers)]), "selector=consensus"]).predictions()
+    assert {cell.flags for cell in prediction.tables[0].cells} == {("its row is also called Vessel",)}
+
+
 def test_a_header_that_another_sample_qualifies_is_doubtful_and_one_that_it_respells_is_not():
     qualified, fuller, respelt, alone, by_few = kestrels_tonnes(
         (6, ["Tonnes", "Tonnes", "Net tonnes"]),

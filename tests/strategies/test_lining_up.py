@@ -138,6 +138,14 @@ def test_a_cell_was_sampled_if_one_wrote_it_or_it_is_on_the_ballot(kind):
         assert votes.having(asked) == had & asked
 
 
+def test_a_value_is_not_credited_to_a_header_that_it_never_stood_under():
+    votes = ballot(",points; a,2", ",Points; a,1", ",Points; a,1")
+    cells = set(product("a", ["points", "Points"], "12"))
+    assert votes.having(cells) == cells - {("a", "points", "1")}
+    votes = ballot(",points; a,1", ",Points; a,2", ",Points; a,3")
+    assert votes.having({("a", "points", "2"), ("a", "points", "3")}) == set()
+
+
 def test_a_long_bill_comes_out_whole():
     rng = random.Random(0)
     lines = bills.long_bill(rng, 1000)
