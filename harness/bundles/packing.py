@@ -19,16 +19,17 @@ from harness.bundles import contents
 from harness.bundles.contents import Manifest, PackedCase, PackedComparison, PackedRun, Reading
 from harness.bundles.prompts import Drawn, PromptWriter
 from harness.bundles.withholding import Withholding
-from harness.runs.folder import CONFIG, PREDICTIONS, SAMPLES, SCHEMA, SPARES, Run, find_runs, is_left_over
+from harness.runs.folder import CONFIG, PREDICTIONS, SAMPLES, SPARES, Run, find_runs, is_left_over
 from harness.runs.layout import Layout
 from harness.runs.records import Outcome
+from harness.runs.schema import schema_of
 from harness.runs.settings import source
 from harness.saving import save_file
 from metrics.errors import InputError, require
 from metrics.grading import Grading
 from strategies.model import Sample
 from strategies.selectors.calibration.calibration import Calibration
-from strategies.tables.schema_file import load_schema, schema_as_data
+from strategies.tables.schema_file import schema_as_data
 from strategies.task import Example
 
 _OUR_GENERATORS = ("strategies.generators.", "harness.bundles.")
@@ -231,7 +232,7 @@ def _reading(run: Run, generator: dict[str, Any]) -> Reading:
         tuple("null" if marker is None else marker for marker in generator.get("missing", ())),
         generator.get("merge_records", True),
         bool(first and first.uses_gold),
-        schema_as_data(load_schema(run.folder / SCHEMA)) if generator.get("schema") else None,
+        schema_as_data(schema) if (schema := schema_of(run)) else None,
         without_template if is_plug_in else None,
     )
 

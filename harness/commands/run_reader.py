@@ -11,7 +11,8 @@ from hydra.utils import get_object
 
 from harness.bundles import trust
 from harness.config import part_of
-from harness.runs.folder import SAMPLES, SCHEMA, Run
+from harness.runs.folder import SAMPLES, Run
+from harness.runs.schema import schema_setting
 from metrics.errors import InputError, require
 from strategies.generators.base import Generator
 from strategies.generators.replay import Replay
@@ -29,7 +30,7 @@ def generator_of(run: Run, settings: dict[str, Any], allowed: Collection[str] = 
             path=str(run.folder / SAMPLES),
             missing=tuple("null" if marker is None else marker for marker in settings.get("missing", ())),
             merge_records=settings.get("merge_records", True),
-            schema=str(run.folder / SCHEMA) if has_schema else None,
+            schema=schema_setting(run),
         )
     if refused := sorted(set(_needing_leave(settings, run.folder, allowed)).difference(allowed)):
         flags = " ".join(f"--allow={shlex.quote(target)}" for target in refused)

@@ -1,6 +1,5 @@
 """A folder's corrections: recording them, and applying them to whatever the method answers now."""
 
-import json
 import secrets
 import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -10,8 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
 from harness.corrections.applying import applied, conflicts_of
 from harness.corrections.edits import Check, Edit, Settle
 from harness.corrections.handles import Handles
@@ -20,11 +17,11 @@ from harness.corrections.labels import Label, label_of
 from harness.corrections.recording import Recorder
 from harness.corrections.shapes import answer_hash, shapes_of
 from harness.runs.corrections import FORMAT, Action, Change, CorrectionsFile, Draw, Source, StoredTable
-from harness.runs.folder import CONFIG, SCHEMA, Run
+from harness.runs.folder import Run
 from harness.runs.records import Conflict, Prediction
+from harness.runs.schema import schema_of
 from metrics.errors import InputError, require
 from strategies.tables.schema import Schema
-from strategies.tables.schema_file import load_schema
 from strategies.task import Example, fingerprint
 
 DOCUMENT_GONE = "its document is gone"
@@ -285,14 +282,6 @@ def _settling(document: str, conflicts: Sequence[str]) -> Action:
     action = _new(document=document)
     action.changes = [Change(f"{action.id}.{at}", "settle", settles=own) for at, own in enumerate(conflicts)]
     return action
-
-
-def schema_of(run: Run) -> Schema | None:
-    """The one that the run followed. Its schema.yaml may have been edited since, or be only a suggestion."""
-    if run.summary.schema:
-        return load_schema(json.dumps(run.summary.schema))
-    config = yaml.safe_load((run.folder / CONFIG).read_text("utf-8"))  # it may be stored without
-    return load_schema(run.folder / SCHEMA) if config["generator"].get("schema") else None
 
 
 def corrected(run: Run, ledger: Ledger | None = None) -> Iterator[tuple[Example, Prediction]]:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import yaml
 
-from harness.corrections.ledger import corrected, schema_of
+from harness.corrections.ledger import corrected
 from harness.datasets.base import lot
 from harness.experiment import Experiment
 from harness.runs.folder import CONFIG, Run, corrections_path
+from harness.runs.schema import schema_of
 from harness.training.settings import Training
 from metrics.errors import require
 from metrics.table import Table

@@ -179,6 +179,8 @@ def test_own_documents_with_gold_a_schema_and_a_calibration(capsys):
         own = recorded([(f"{word} bill of {at}000.", answers(at)) for at in range(1, 13)], schema)
         own.append(f"dataset.gold={Path('gold.csv').resolve()}")
         labelled = harness.run([*own, "selector=first"], output=f"runs/{word}")
+        # An edit for the next run changes neither how this one is read nor what is packed.
+        (labelled.folder / "schema.yaml").write_text(schema.replace("Total", "Sum"))
         if word == "Earlier":
             calibrate.main([str(labelled.folder), "--output", "fitted.json"])
     run = harness.run([*own, "selector=calibrated", "selector.path=fitted.json"], output="runs/calibrated")

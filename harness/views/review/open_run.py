@@ -8,10 +8,11 @@ from pathlib import Path
 import msgspec
 
 from harness.corrections.audit import Audit
-from harness.corrections.ledger import Ledger, schema_of
+from harness.corrections.ledger import Ledger
 from harness.runs.folder import EXAMPLES
 from harness.runs.originals import Originals
 from harness.runs.records import Prediction
+from harness.runs.schema import schema_of
 from harness.views.review.layout import SeenTables, described
 from harness.views.review.lists import Lists
 from harness.views.review.refusals import Absent, Replaced
