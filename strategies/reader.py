@@ -68,4 +68,7 @@ class Reader:
             response = without_marks(response, self._text)
             return read_by_schema(response, self._task.schema, self._generator.missing, self._source)
         tables = self._generator.read(response, self._task.kind)
-        return None if tables is None else tuple(map(Rows.of, tables))
+        if tables is None:
+            return None
+        output = tuple(map(Rows.of, tables))
+        return output if self._task.merges_columns else tuple(rows.columns_apart or rows for rows in output)

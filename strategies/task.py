@@ -57,6 +57,8 @@ class Task:
     schema: Schema | None = None
     """The user's, if the tables follow one."""
     outline: Outline | None = None
+    merges_columns: bool = True
+    """Those with one name are one, as the benchmarks' scorer has it."""
 
 
 @dataclass(frozen=True)

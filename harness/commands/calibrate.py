@@ -8,7 +8,7 @@ import yaml
 
 from harness.commands.run_reader import generator_of
 from harness.console import note, plain
-from harness.runs.folder import CONFIG, SAMPLES, Run
+from harness.runs.folder import CONFIG, SAMPLES, SCORES, Run
 from harness.saving import save_file
 from metrics.errors import InputError, require
 from metrics.scorers import F1Scorer
@@ -35,8 +35,8 @@ def main(arguments: list[str]) -> None:
     require(not options.output.is_dir(), f"--output {options.output} is a folder")
     run = Run(options.run)
     require(
-        options.output.resolve().parent != run.folder.resolve() or not options.output.exists(),
-        f"{options.output} exists in the run's folder",
+        not (options.output.exists() and options.output.with_name(SCORES).is_file()),
+        f"{options.output} exists in a run's folder",
     )
     examples = labelled_examples(run, options.allow)
     calibration = fit(examples, _USABLE)
@@ -57,7 +57,8 @@ def labelled_examples(run: Run, allowed: Collection[str] = ()) -> list[Labelled]
     config = yaml.safe_load((run.folder / CONFIG).read_text("utf-8"))
     generator = generator_of(run, config["generator"], allowed)
     recording = Recording(run.folder / SAMPLES)
-    task = Task(config["dataset"].get("kind", "matrix"), schema=generator.table_schema)
+    kind, are_own = config["dataset"].get("kind", "matrix"), run.summary.settings["dataset"] == "files"
+    task = Task(kind, schema=generator.table_schema, merges_columns=not are_own)
     examples = [
         Labelled(
             example.text,

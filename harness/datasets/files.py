@@ -17,7 +17,7 @@ from harness.documents.listings import LISTING_FILES, Listing
 from harness.documents.text_cache import content_digest
 from metrics.errors import InputError, require
 from metrics.table import Table
-from strategies.task import Example
+from strategies.task import Example, Task
 from strategies.text_files import UTF_8, encoding_of
 
 _DUPLICATES = "Some documents have the same text as an earlier one; the Status sheet names them."
@@ -49,6 +49,10 @@ class Files(Dataset):
             "".encode(self.encoding or UTF_8)
         except LookupError:
             raise InputError(f"encoding {self.encoding} is unknown; try one such as cp1250") from None
+
+    @property
+    def task(self) -> Task:
+        return replace(super().task, merges_columns=False)
 
     def has_split(self, split: str) -> bool:
         return split == self.split or (split == "train" and self.examples is not None)

@@ -1,14 +1,18 @@
 """How far to trust each value, and the document as a whole. This makes its prediction."""
 
+from collections.abc import Sequence
+
 from harness.pipeline.case import Case
 from harness.pipeline.job import Job
 from harness.pipeline.stage import Stage
 from harness.runs.records import Prediction, Status
+from metrics.table import name_key
 from strategies.evidence.risk import assess_table
 from strategies.model import PENDING
 from strategies.selectors.candidates import Candidates
 from strategies.selectors.choosing import Choice
-from strategies.tables.findings import FoundTable
+from strategies.tables.findings import Finding, FoundTable
+from strategies.tables.rows import Rows
 
 _ENOUGH = 0.25  # of the samples: to be believed when readable, or to raise doubt when cut off
 
@@ -38,7 +42,17 @@ def assess(case: Case, job: Job) -> Case:
         failures=failures,
         disputed=[(choice.found.name, finding) for choice in case.choices for finding in choice.disputed],
     )
+    if schema and schema.checks:
+        _mark_failed_checks(case.prediction, case.lacking)
     return case
+
+
+def _mark_failed_checks(prediction: Prediction, lacking: list[tuple[str, Finding]]) -> None:
+    from strategies.selectors.checks.marking import raise_risks
+
+    prediction.disputed += lacking
+    cells = [finding for table in prediction.tables for finding in table.cells]
+    raise_risks([*cells, *(blank for _, blank in prediction.disputed)])
 
 
 def _support_of_row(choice: Choice, at: int, samples: int) -> float:
@@ -69,12 +83,18 @@ def doubt_about(candidates: Candidates, tables: list[FoundTable]) -> str | None:
         return f"{len(troubled)} of {drawn} samples have {troubled[0]}"
     if readable in (0, drawn):
         return None
-    rows = sum(len(table.rows) for table in tables)
-    reached = [sum(len(table.rows) for table in output) for output in candidates.unfinished]
-    longer = [count for count in reached if count > rows]
-    if len(longer) >= _ENOUGH * drawn:
-        return f"{len(longer)} cut-off samples show up to {max(longer)} rows, and the answer has {rows}"
+    # All tables together, and then each, since one that is whole can make up for another.
+    for name in (None, *(table.name for table in tables if len(tables) > 1)):
+        rows = _rows_in(tables, name)
+        longer = [count for output in candidates.unfinished if (count := _rows_in(output, name)) > rows]
+        if len(longer) >= _ENOUGH * drawn:
+            shown = f"{max(longer)} rows of {name}" if name else f"{max(longer)} rows"
+            return f"{len(longer)} cut-off samples show up to {shown}, and the answer has {rows}"
     return f"only {readable} of {drawn} samples could be used" if readable < _ENOUGH * drawn else None
+
+
+def _rows_in(tables: Sequence[FoundTable | Rows], name: str | None) -> int:
+    return sum(len(table.rows) for table in tables if name is None or name_key(table.name) == name_key(name))
 
 
 ASSESS = Stage(assess)

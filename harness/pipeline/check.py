@@ -18,17 +18,4 @@ def check(case: Case, job: Job) -> Case:
     return case
 
 
-def mark_failures(case: Case, job: Job) -> Case:
-    """After `assess`, which gives each value its risk."""
-    schema, prediction = job.experiment.task.schema, case.prediction
-    if not (schema and schema.checks):
-        return case
-    from strategies.selectors.checks.marking import raise_risks
-
-    prediction.disputed += case.lacking
-    cells = [finding for table in prediction.tables for finding in table.cells]
-    raise_risks([*cells, *(blank for _, blank in prediction.disputed)])
-    return case
-
-
-CHECK, MARK_FAILURES = Stage(check), Stage(mark_failures)
+CHECK = Stage(check)

@@ -12,7 +12,7 @@ from harness.experiment import Experiment
 from harness.pipeline.assess import ASSESS
 from harness.pipeline.batches import through_stages
 from harness.pipeline.case import Case
-from harness.pipeline.check import CHECK, MARK_FAILURES
+from harness.pipeline.check import CHECK
 from harness.pipeline.cite import CITE
 from harness.pipeline.delivery import check_destination, deliver
 from harness.pipeline.draw import draw_all
@@ -41,7 +41,7 @@ from harness.sweeps import Sweep
 from metrics.reuse import Reuse
 from strategies.model import Sample
 
-STAGES = (SPLIT, READ, SELECT, CITE, MERGE, CHECK, ASSESS, MARK_FAILURES, LINK, TEACH, SCORE, RESAMPLE)
+STAGES = (SPLIT, READ, SELECT, CITE, MERGE, CHECK, ASSESS, LINK, TEACH, SCORE, RESAMPLE)
 """What follows `DRAW`. That goes first for all documents, so that no slow answer holds up a batch."""
 
 

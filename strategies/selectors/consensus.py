@@ -41,9 +41,8 @@ class Consensus:
             chosen = kept | {seat for seat in leaders if seat.voters & 1}
         else:
             chosen = self._maximize(ballot, leaders, kept)
-        if pool.has_schema:  # a row comes whole or not at all
-            lines = {seat.line for seat in chosen}
-            chosen |= {seat for seat in due if seat.line in lines}
+        lines = {seat.line for seat in chosen}  # a row comes whole or not at all
+        chosen |= {s for s in due if s.line in lines and (pool.has_schema or (s.column and s.line.votes > 1))}
         return build(ballot, {seat: leaders[seat] for seat in chosen}, standing)
 
     def _row_by_row(self, ballot: Ballot, leaders: dict[Seat, Option], standing: set[Line]) -> Selection:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from metrics.table import Row
 from strategies.tables.ballot import Ballot, Line, Option, Seat
 from strategies.tables.merging import earliest
-from strategies.tables.order import all_follow, merged_order, own_lines
+from strategies.tables.order import agreed_order, all_follow, merged_order, own_lines
 from strategies.tables.rows import Rows
 
 _ASKED_FOR_ORDER = 8
@@ -93,7 +93,7 @@ def _in_order(ballot: Ballot, kept: set[Line]) -> list[Line]:
     """The samples' order or, where they differ or none has all rows, the text's."""
     heard = _heard(ballot, [line.draft.voters for line in kept])
     sequences = [tuple(filter(kept.__contains__, ballot.lines_of(at))) for at in heard]
-    order = merged_order(sequences)
+    order = (agreed_order if ballot.model.kind == "matrix" else merged_order)(sequences)
     if not ballot.text.has_lines or (len(order) in map(len, sequences) and all_follow(order, sequences)):
         return order
     found = own_lines([line.draft.place for line in order])

@@ -8,7 +8,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from metrics.table import Row
-from strategies.tables.names import Name, name_of, spelt_alike
+from strategies.tables.names import Name, is_number, name_of, spelt_alike
 from strategies.tables.rows import WHOLE_DOCUMENT
 
 _TELLING = 3  # different values in common, for columns with unlike names to be one
@@ -96,6 +96,7 @@ def rows_likeness(one: Draft, other: Draft) -> float:
     agree, clash = _compare(one.facts, other.facts)
     if not named:
         enough, by_name = agree >= max(clash, 1), 0.1 if one.name == other.name else 0
+        enough = enough and not (clash and _start_otherwise(one, other))
     elif own.words == theirs.words:
         enough, by_name = agree + 1 >= clash, 1
     elif own.nests_with(theirs):
@@ -104,7 +105,7 @@ def rows_likeness(one: Draft, other: Draft) -> float:
         by_name = 0.25 + len(own.words & theirs.words) / len(own.words | theirs.words) / 2
     else:
         enough, by_name = not clash and _only_renamed(one, other, agree), 0
-    if not enough or (clash and _stand_apart(one, other)):
+    if not enough or (clash and (one.voters & other.voters or _stand_apart(one, other))):
         return 0
     return 2 + by_name + (agree - clash) / max(agree + clash, 1)
 
@@ -144,6 +145,20 @@ def _reworded(mine: set[str], theirs: set[str]) -> bool:
 
 def _stand_apart(one: Draft, other: Draft) -> bool:
     return one.text.has_lines and bool(one.place and other.place) and one.place.isdisjoint(other.place)
+
+
+def _start_otherwise(one: Draft, other: Draft) -> bool:
+    """A row without a name goes by its first value, and two that the text has are two things.
+
+    Where one has a line of the text, that decides.
+    """
+    mine, theirs, text = one.written[0][1][1], other.written[0][1][1], one.text
+    if not (mine and theirs) or mine[0][1] != theirs[0][1] or (text.has_lines and (one.place or other.place)):
+        return False
+    first, rival = mine[0][2], theirs[0][2]
+    if is_number(first) or spelt_alike(first, rival) or name_of(first).nests_with(name_of(rival)):
+        return False
+    return text.states(first) and text.states(rival)
 
 
 def _each_has_a_line(one: Draft, other: Draft) -> bool:

@@ -6,13 +6,42 @@ from itertools import pairwise
 from typing import TypeVar
 
 T = TypeVar("T", bound=Hashable)
+_MOST_HEARD = 8  # sequences, on whether another is right
 
 
 def merged_order(sequences: Iterable[Iterable[T]]) -> list[T]:
     """The commonest sequence, with what it lacks put after its neighbour in another."""
     counts = Counter(map(tuple, sequences))
+    return _woven(sorted(counts, key=lambda sequence: (-counts[sequence], -len(sequence))))
+
+
+def agreed_order(sequences: Iterable[Iterable[T]]) -> list[T]:
+    """For sequences with gaps, of which few are the same: it starts from the longest that most agree with."""
+    counts = Counter(map(tuple, sequences))
+    heard = counts.most_common(_MOST_HEARD)
+    everyone = sum(count for _, count in heard)
+
+    def rank(sequence: tuple[T, ...]) -> tuple[int, int, int]:
+        has = set(sequence).__contains__
+        against = sum(
+            count
+            for other, count in heard
+            if other is not sequence and not _is_within(filter(has, other), sequence)
+        )
+        return against if 2 * against >= everyone else 0, -len(sequence), -counts[sequence]
+
+    return _woven(sorted(counts, key=rank) if len(counts) > 1 else counts)
+
+
+def _is_within(part: Iterable[T], whole: Iterable[T]) -> bool:
+    """In the same order."""
+    rest = iter(whole)
+    return all(item in rest for item in part)
+
+
+def _woven(sequences: Iterable[Sequence[T]]) -> list[T]:
     following: dict[T | None, T | None] = {None: None}
-    for sequence in sorted(counts, key=lambda sequence: (-counts[sequence], -len(sequence))):
+    for sequence in sequences:
         for before, item in pairwise((None, *sequence)):
             if item not in following:
                 following[item], following[before] = following[before], item

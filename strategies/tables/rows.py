@@ -1,5 +1,6 @@
 """The table as it was written: rows in order, each a thing of its own."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -25,12 +26,17 @@ class Rows:
     """In a child table, the position of each row's row in the parent table."""
     unplaced: tuple[tuple[str, str], ...] = ()
     """Values for which a nested schema has no place, each after its path."""
+    columns_apart: "Rows | None" = field(default=None, repr=False, compare=False)
+    """Where the header repeats a name: the same table, with those columns numbered and not merged."""
 
     @classmethod
     def matrix(cls, lines: Sequence[Sequence[str]], name: str = "") -> "Rows":
         if not lines or not lines[0]:
             return cls(name)
-        return cls(name, *columns_and_rows(lines), "matrix", lines[0][0])
+        rows, (corner, *header) = cls(name, *columns_and_rows(lines), "matrix", lines[0][0]), lines[0]
+        if len(set(header)) < len(header):
+            rows.columns_apart = cls.matrix([[corner, *_numbered(header)], *lines[1:]], name)
+        return rows
 
     @classmethod
     def record(cls, pairs: Iterable[Sequence[str]]) -> "Rows":
@@ -76,3 +82,14 @@ class Rows:
     @property
     def is_empty(self) -> bool:
         return not (self.rows and (self.columns or self.kind == "record"))
+
+
+def _numbered(header: Sequence[str]) -> list[str]:
+    """The second "T" is "T (2)", unless the header has that too."""
+    written, uses, names = set(header), Counter[str](), []
+    for name in header:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name} ({uses[name]})".lstrip() in written:
+            uses[name] += 1
+        names.append(f"{name} ({uses[name]})".lstrip() if uses[name] > 1 else name)
+    return names

@@ -55,6 +55,13 @@ def test_calibrating_learns_spelling_and_whom_to_trust(replay):
     assert "uses labels" in Path("out/report.html").read_text()
 
 
+def test_a_calibration_replaces_no_file_of_any_run(replay):
+    for name in ("labelled", "other"):
+        harness.run([*replay, "limit=5"], output=name)
+    with pytest.raises(harness.InputError, match="exists in a run's folder"):
+        calibrate.main(["labelled", "--output", "other/samples.jsonl"])
+
+
 def test_in_a_sweep_only_the_calibrated_job_leaves_out_what_it_was_fitted_on(replay):
     fit(labelled_examples(harness.run([*replay, "limit=40"]))).save(Path("c.json"))
     swept = ["selector=consensus,calibrated", "selector.path=c.json", "selector.skip_fitted=true"]

@@ -9,7 +9,7 @@ import pytest
 import harness
 from strategies.evidence import risk
 from tests.support import bills
-from tests.support.helpers import cases, csv_lines, recorded, sheet_rows
+from tests.support.helpers import cases, csv_lines, recorded, sheet_rows, write_line_dataset, write_lines
 
 CASES = cases("documents")
 KEYED = "tables: {Lines: {key: Item, columns: {Quantity: number, Amount: number}}}"
@@ -315,3 +315,79 @@ def test_a_table_with_one_row_is_never_split_by_the_text():
 )
 def test_what_all_samples_agree_on_is_doubtful_if_the_text_says_otherwise(text, lines, doubtful):
     assert outcome(text, [bills.response(lines)] * 8)[2] == doubtful
+
+
+@pytest.mark.parametrize("selector", ["first", "majority", "mbr", "consensus"])
+def test_columns_with_one_name_stay_apart(selector):
+    header = ["Name", "T", "W", "T", "T (2)", "T"]
+    lines = [["Ann", "8", "8", "8", "1", "8"], ["Cy", "", "8", "7", "2", "6"]]
+    answer = "### Hours\n" + "\n".join(f"| {' | '.join(line)} |" for line in (header, *lines))
+    replay = [*recorded([("Ann 8 8 8 1 8\nCy - 8 7 2 6", [answer] * 4)]), f"selector={selector}"]
+    run = harness.run(replay)
+    assert run.tables["0"][0].lines() == [["Name", "T", "W", "T (3)", "T (2)", "T (4)"], *lines]
+    assert harness.run([*replay, f"dataset.gold={run.folder}/tables.xlsx"]).scores["hours/cell/em/f1"] == 100
+
+
+def test_on_a_benchmark_they_are_one_as_its_scorer_has_it():
+    write_lines("r.jsonl", [{"id": 0, "response": "| | T | T |\n| Ann | 8 | 8 |"}])
+    data = [f"dataset.path={write_line_dataset('data', 'matrix', 1)}", "generator.path=r.jsonl"]
+    assert harness.run(["dataset=rotowire", "generator=replay", *data]).tables[0][0].columns == ("T",)
+
+
+def keyless(text, samples, schema=KEYLESS):
+    (prediction,) = harness.run(
+        [*recorded([(text, list(map(bills.response, samples)))], schema), "selector=consensus"]
+    ).predictions()
+    return prediction
+
+
+BOLTS, NUTS, SAW = ("Bolts", "2", "10"), ("Nuts", "2", "10"), ("Saw", "1", "30")
+IN_BLOCKS = "Bolts\n 2 x, 10.00\nNuts\n 2 x, 10.00\nSaw\n 1 x, 30.00"
+
+
+@pytest.mark.parametrize("text", [IN_BLOCKS, IN_BLOCKS.replace("\n", " ")])
+def test_keyless_rows_that_the_text_names_apart_do_not_support_one_another(text):
+    prediction = keyless(text, [[BOLTS, SAW]] * 5 + [[NUTS, SAW]] * 3)
+    assert [cell.support for cell in prediction.tables[0].cells[:3]] == [5 / 8] * 3
+    assert "Nuts" in [cell.value for _, cell in prediction.disputed]
+
+
+def test_a_misread_first_value_is_still_a_rival_where_the_row_has_its_line():
+    prediction = keyless("Bolts 2 10.00\nSaw 1 30.00\nNo nuts", [[BOLTS, SAW]] * 5 + [[NUTS, SAW]] * 3)
+    assert prediction.tables[0].cells[0].rivals == {"Nuts": 3 / 8}
+
+
+def test_a_row_is_not_shared_out_among_rows_that_it_stands_beside():
+    first, second, third = (("Ann", day, "8") for day in "345")
+    samples = [[first, third]] * 3 + [[second, third]] * 3 + [[first, second]] * 3
+    found = keyless("Ann worked 8 hours on each of the days 3, 4 and 5.", samples).tables[0]
+    assert sorted(cell.value for cell in found.cells if cell.column == "Quantity") == ["3", "4", "5"]
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [
+        [[BOLTS, SAW]] * 3 + [[NUTS, SAW]] * 3 + [[BOLTS, NUTS, SAW]] * 2,
+        [[SAW, BOLTS, NUTS]] * 3 + [[BOLTS, NUTS, SAW]] * 2 + [[BOLTS, SAW], [NUTS, SAW]] * 2,
+    ],
+)
+def test_rows_come_in_the_order_that_most_samples_agree_with(samples):
+    assert keyless(IN_BLOCKS, samples, KEYED).tables[0].rows == ("Bolts", "Nuts", "Saw")
+
+
+def test_without_a_schema_a_row_that_half_give_comes_whole_or_not_at_all():
+    listed = ["ABCDE", "ACEF", "ABCEF", "ABCDF", "ABEF", "ABCDEF", "ABCD", "ABCE"]
+    samples = [[(f"Part {name}", "2", "ten pounds") for name in names] for names in listed]
+    found = keyless("Each part is 2 for ten pounds.", samples, None).tables[0]
+    assert set(map(len, found.by_row())) == {2}
+
+
+def test_a_whole_table_does_not_make_up_for_one_that_cut_off_samples_show_to_be_short():
+    schema = "tables: {Lines: {rows: many, columns: {Item: text}}, Paid: {rows: many, columns: {By: text}}}"
+    items, paid = [{"Item": item} for item in "abcd"], [{"By": way} for way in "wxyz"]
+    cut = {"response": json.dumps({"Lines": items})[:-1] + ', "Pa', "finish_reason": "length"}
+    short = json.dumps({"Lines": items[:2], "Paid": paid})
+    (prediction,) = harness.run(
+        recorded([("a b c d w x y z", [short] * 6 + [cut] * 2)], schema)
+    ).predictions()
+    assert prediction.status == "unsure" and "4 rows of Lines, and the answer has 2" in prediction.reason

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from harness.pipeline.assess import assess
 from harness.pipeline.case import Case
-from harness.pipeline.check import check, mark_failures
+from harness.pipeline.check import check
 from harness.pipeline.cite import cite
 from harness.pipeline.job import Job
 from harness.pipeline.link import link
@@ -24,7 +24,7 @@ from strategies.tables.ballot import Line
 from strategies.tables.building import Selection, with_lines
 from strategies.tables.schema import Schema, TableSchema
 
-AFTER_SELECTING = (cite, check, assess, mark_failures, link)
+AFTER_SELECTING = (cite, check, assess, link)
 
 
 class Taught(NamedTuple):
