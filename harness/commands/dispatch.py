@@ -30,7 +30,9 @@ def dispatch(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal without † or é must not fail the run
     gc.set_threshold(50_000, 20, 100)  # the process is ours, and most of what it makes has no cycles
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it clears up as after Ctrl-C
+    for stop in signal.Signals:  # so that it clears up as after Ctrl-C, unless under nohup
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
     named = bool(arguments) and arguments[0] in COMMANDS
     name, rest = (arguments[0], arguments[1:]) if named else ("run", arguments)
     try:

@@ -17,6 +17,7 @@ from strategies.parts.part import by_part
 from strategies.tables.schema_file import schema_as_data
 
 _NAMED = 10  # examples, in the notes
+_LACKING = {"failed": "without a usable sample", "pending": "with samples still to buy"}
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Totals:
     models: Counter[str] = field(default_factory=Counter)
     agreements: list[float] = field(default_factory=list)
     past_limits: list[str] = field(default_factory=list)
+    unanswered: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Ids, by status."""
     pool_sizes: list[tuple[int, int]] = field(default_factory=list)
     most_samples: int = 0
     alone: defaultdict[str, ScoreSheet] = field(default_factory=lambda: defaultdict(ScoreSheet))
@@ -64,6 +67,8 @@ class Totals:
             self.agreements.append(prediction.agreement)
         if prediction.status == "failed" and prediction.reason:
             self.past_limits.append(f"Example {prediction.id} failed: {prediction.reason}")
+        elif prediction.status in _LACKING:
+            self.unanswered[prediction.status].append(str(prediction.id))
         self.counts["samples"] += prediction.samples
         for failure, count in prediction.failures.items():
             self.counts[failure] += 1 if failure == "too_long" else count  # that is counted in examples
@@ -186,6 +191,9 @@ class Totals:
             notes.append(f"Calls without a usable answer may have cost up to {dollars(unconfirmed)} more.")
         if purchasing.stop_reason and not self.counts["pending"]:
             notes.append(f"Stopped after the last sample: {purchasing.stop_reason}")
+        for status, ids in self.unanswered.items():
+            others = f" and {len(ids) - _NAMED:,} more" if ids[_NAMED:] else ""
+            notes.append(f"Examples {_LACKING[status]}: {', '.join(ids[:_NAMED])}{others}.")
         notes += self.past_limits[:_NAMED]
         if more := self.past_limits[_NAMED:]:
             notes.append(f"{len(more):,} more examples failed; predictions.jsonl has each one's reason.")

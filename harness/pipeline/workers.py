@@ -56,7 +56,8 @@ def in_workers(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iter
 def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the run ends its workers itself
+    for stop in (signal.SIGINT, signal.SIGHUP):  # the run ends its workers itself
+        signal.signal(stop, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -187,7 +187,7 @@ def test_a_disk_that_fills_while_the_workbook_is_written(long_export):
     assert not Path("out").exists() and not contents("temporary")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_run_that_is_stopped_while_writing(long_export, stop):
     overrides, environment = long_export
     harness.run([*overrides[:-1], "limit=1"], output="out")

@@ -97,3 +97,9 @@ def test_a_plug_in_scorer_needs_only_a_signature_and_a_call(key):
     overrides = recorded([("a", [SMALL])])
     gold = f"dataset.gold={harness.run(overrides).folder / 'tables'}"
     assert "1.00" in cli("--config-dir", "mine", *overrides, gold, "scorer=count", "logger=none").stdout
+
+
+def test_documents_without_an_answer_are_named():
+    answers = [("The Kestrel.", ["| Ship | Cargo |\n| Kestrel | tin |"])] + [("A text.", ["No idea."])] * 12
+    notes = harness.run(recorded(answers)).summary.notes
+    assert "Examples without a usable sample: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and 2 more." in notes

@@ -134,5 +134,6 @@ def sheet_rows(run, name):
 
 
 def heed_ctrl_c():
-    """For a child process: one that is started in the background inherits an ignored SIGINT."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    """For a child process: one that is started in the background inherits an ignored SIGINT or SIGHUP."""
+    for stop in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(stop, signal.SIG_DFL)
