@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from harness.console import console, note, plain
 from harness.pipeline.workers import mapping_over, usable_workers
-from harness.runs.folder import REPORT, SCORES, Run, find_runs, is_left_over
+from harness.runs.folder import PREDICTIONS, REPORT, SCORES, Run, find_runs, is_left_over
 from harness.runs.layout import Layout
-from harness.saving import Staging
+from harness.saving import KEPT, Staging
 from harness.views.comparison import files
 from harness.views.comparison.comparison import Comparison, comparisons
 from harness.views.comparison.curves import curves
@@ -45,14 +45,7 @@ def main(arguments: list[str]) -> None:
             not folder.is_file(),
             f"{folder} is a file. For a bundle: python -m harness rebuild {folder} --output {options.output}",
         )
-        found = find_runs(folder)
-        require(found, f"{folder} holds no run: there is no scores.json in or below it")
-        current = [run for run in found if not is_left_over(run, folder)] or found
-        if left := len(found) - len(current):
-            note(
-                f"{left} runs in {folder} are from an earlier sweep and are left out; name them to add them."
-            )
-        runs |= {run.folder.resolve(): run for run in current}
+        runs |= {run.folder.resolve(): run for run in _runs_in(folder)}
     require(
         not (options.output / SCORES).exists(), f"--output {options.output} is a run's folder: choose another"
     )
@@ -63,6 +56,21 @@ def main(arguments: list[str]) -> None:
         options.baseline,
         options.seed,
     )
+
+
+def _runs_in(folder: Path) -> list[Run]:
+    found = find_runs(folder)
+    require(found, f"{folder} holds no run: there is no scores.json in or below it")
+    for file in sorted(folder.glob(f"*/{PREDICTIONS}")):
+        if file.parent.name != KEPT and not file.with_name(SCORES).is_file():
+            note(f"{file.parent} is left out, since it has no {SCORES}.")
+    current = [run for run in found if not is_left_over(run, folder)]
+    if not current and len({run.summary.sweep for run in found}) == 1:
+        return found
+    require(current, f"the last sweep in {folder} left no run, and the others are of several: name them")
+    if left := len(found) - len(current):
+        note(f"{left} runs in {folder} are from an earlier sweep and are left out; name them to add them.")
+    return current
 
 
 def _listed(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from math import prod
+from pathlib import Path
 
 from hydra.core.override_parser.types import Override
 from omegaconf import DictConfig, OmegaConf
@@ -30,6 +31,10 @@ class Planned:
     overrides: list[str]
     experiment: Experiment
     n: int | None
+    top: Path
+    """The sweep's folder, as this job sees it."""
+    folder: Path | None
+    """Its own, unless only the launcher can tell."""
     same: list[int] = field(default_factory=list)
     """The combinations that would be this same job."""
 
@@ -53,21 +58,25 @@ def plan_jobs(options: dict[str, list[str]], compose: Compose) -> list[Planned]:
     require(count <= MAX_JOBS, f"this sweep has {count:,} combinations; the limit is {MAX_JOBS:,}")
     combinations = _each_with_its_own(options, compose)
     generators: dict[str, Generator] = {}
-    built: dict[tuple[str, ...], Experiment] = {}
+    built: dict[tuple[str, ...], tuple[Experiment, Path, Path | None]] = {}
     by_identity: dict[str, list[Planned]] = {}
     for number, overrides in enumerate(combinations):
-        if (experiment := built.get(tuple(overrides))) is None:
+        if tuple(overrides) not in built:
             config = compose(overrides, number)
-            experiment = built[tuple(overrides)] = build_experiment(config, config.hydra.runtime.choices)
+            experiment = build_experiment(config, config.hydra.runtime.choices)
             # So that a recording is read once.
             experiment.generator = generators.setdefault(
                 repr(experiment.config["generator"]), experiment.generator
             )
+            top = Path(config.hydra.sweep.dir)
+            subdir = OmegaConf.select(config, "hydra.sweep.subdir", throw_on_resolution_failure=False)
+            built[tuple(overrides)] = experiment, top, None if subdir is None else top / str(subdir)
+        experiment, top, folder = built[tuple(overrides)]
         n, traits = experiment.n, experiment.traits
         with suppress(InputError, OSError):  # that job fails by itself, and does not stop the others
             n = experiment.most_samples
         identity = in_effect(experiment.all_settings, n, traits.utility is not None, traits.keeps_one)
-        job = Planned(number, overrides, experiment, n)
+        job = Planned(number, overrides, experiment, n, top, folder)
         by_identity.setdefault(json.dumps(identity, sort_keys=True), []).append(job)
     jobs = sorted(map(_plainest, by_identity.values()), key=lambda job: job.number)
     sources = list(dict.fromkeys(job.experiment.source_of_samples for job in jobs))

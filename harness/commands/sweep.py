@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
+from functools import cached_property, partial
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.utils import JobReturn, JobStatus
@@ -12,6 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from harness.commands.compare import compare
 from harness.commands.composing import Composer
+from harness.commands.placing import Places
 from harness.commands.planning import Planned, options_of, plan_jobs
 from harness.console import console, note, plain
 from harness.overrides import explained, literal
@@ -35,6 +35,10 @@ class Launch:
     max_batch_size: int | None
     launched: int = 0
 
+    @cached_property
+    def _places(self) -> Places:
+        return Places(self.config)
+
     def sweep(self, arguments: list[str], pick_on: str | None) -> None:
         with explained():
             options = options_of(OverridesParser.create(self.loader).parse_overrides(arguments))
@@ -57,8 +61,9 @@ class Launch:
             note(f"{len(jobs):,} jobs. {repeats:,} more would differ only in settings that they ignore.")
         if all(job.experiment.dry_run for job in jobs):
             return _dry_run(jobs, trials)
+        self._places.check(trials or jobs)
         sweep = Sweep.begin(
-            Path(self.config.hydra.sweep.dir),
+            self._places.top,
             swept=[key for key, values in options.items() if len(values) > 1],
             same={number: job.number for job in jobs for number in job.same},
             config=OmegaConf.to_yaml(self.config),
@@ -69,7 +74,8 @@ class Launch:
         return None
 
     def _compose(self, overrides: list[str], number: int, below: str = "") -> DictConfig:
-        return self.loader.plan(self.config, self._placed(overrides, number, below))
+        placed = self._places.placed(overrides, number, below)  # which fixes the time in the folder's name
+        return self.loader.plan(self.config, placed)
 
     def _pick_and_report(
         self, trials: list[Planned], jobs: list[Planned], sweep: Sweep, pick_on: str
@@ -99,7 +105,7 @@ class Launch:
         """A job that fails does not stop the others, but its error is the sweep's."""
         returns: list[JobReturn] = []
         for wave in _waves(jobs, self.max_batch_size):
-            placed = [self._placed(job.overrides, job.number, below) for job in wave]
+            placed = [self._places.placed(job.overrides, job.number, below) for job in wave]
             returns += self.launcher.launch(placed, self.launched)
             self.launched += len(wave)
         folder, found = sweep.folder / below, []
@@ -111,13 +117,6 @@ class Launch:
         for failed in (done for done in returns if done.status == JobStatus.FAILED):
             _ = failed.return_value  # which raises
         return found
-
-    def _placed(self, overrides: list[str], number: int, below: str) -> list[str]:
-        """A job's folder has the number of its combination, whatever the order of the jobs."""
-        is_numbered = "hydra.job.num" in OmegaConf.to_yaml(self.config.hydra.sweep)
-        if not (is_numbered or below):
-            return overrides
-        return [*overrides, f"hydra.sweep.subdir='{Path(below, str(number)).as_posix()}'"]
 
 
 def _waves(jobs: list[Planned], size: int | None) -> list[list[Planned]]:

@@ -1,7 +1,9 @@
 """Add the views to a written run, and put it in its folder at no cost to what was there."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,17 +38,22 @@ from strategies.tables.schema_file import load_schema, save_schema
 if TYPE_CHECKING:
     from harness.corrections.ledger import Ledger
 
+_READ = ("dataset.path", "dataset.gold", "dataset.examples", "generator.path")
+
 
 def check_destination(folder: Path, experiment: Experiment) -> None:
-    """Before anything is bought. A run must not move the files that it reads."""
+    """Before anything is bought."""
     require_writable(folder)
     if (folder / CSV_FOLDER).is_dir():
         require_writable(folder / CSV_FOLDER)
-    written = {
-        (folder / name).resolve()
-        for name in (WORKBOOK, CSV_FOLDER, PREDICTIONS, EXAMPLES, SAMPLES, SPARES, CONFIG)
-    }
-    for key in ("dataset.path", "dataset.gold", "dataset.examples", "generator.path"):
+    refuse_overwriting([folder], [experiment])
+
+
+def refuse_overwriting(folders: Iterable[Path], experiments: Iterable[Experiment]) -> None:
+    """A run must not move a file that it reads, or that another job of its sweep does."""
+    names = WORKBOOK, CSV_FOLDER, PREDICTIONS, EXAMPLES, SAMPLES, SPARES, CONFIG
+    written = {(folder / name).resolve() for folder in folders for name in names}
+    for experiment, key in product(experiments, _READ):
         if isinstance(value := experiment.settings.get(key), str):
             path = Path(value).expanduser().resolve()
             require(

@@ -82,11 +82,15 @@ class Run:
 
     def records(self, name: str, shape: type[T], only: set[int] | None = None) -> Iterator[T]:
         """The lines of one of the run's files, or those at the positions in `only`."""
-        path = self.folder / name
+        path, position = self.folder / name, -1
         with path.open("rb", BUFFER) as lines:
             for position, line in enumerate(lines):
                 if only is None or position in only:
                     yield _decode(line, shape, path, position + 1)
+        require(
+            name not in (PREDICTIONS, EXAMPLES) or position + 1 == self.summary.examples,
+            f"{path} has {position + 1:,} lines, but its run has {self.summary.examples:,} examples",
+        )
 
     def __repr__(self) -> str:
         return f"<Run {self.folder}: {', '.join([f'{self.summary.examples} examples', *self.summary.marks])}>"

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import harness
+from tests.support import pools
 from tests.support.helpers import EVENTS, cli, write_line_dataset, write_lines, write_livesum
 
 
@@ -43,3 +44,22 @@ def test_the_best_run_has_the_lowest_error_and_the_highest_accuracy():
     runs = compared(dataset, {"near": counted("2,3"), "far": counted("1,20")})
     for key, best in (("avg/rmse", "near"), ("avg/mae", "near"), ("avg/accuracy", "far")):
         assert [name for name, scores in runs.items() if scores[key]["best"]] == [best], key
+
+
+@pytest.mark.parametrize("kept", [0, 5])
+def test_a_run_that_lost_lines_is_named_and_cuts_no_other(kept):
+    _, damaged = pools.runs(pools.pool("pool", [1, 0]), "n=1", "n=2")
+    path = damaged.folder / "predictions.jsonl"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:kept]))
+    with pytest.raises(harness.InputError, match=f"runs/1/predictions.jsonl has {kept} lines"):
+        pools.compared()
+    (damaged.folder / "scores.json").unlink()
+    assert "runs/1 is left out" in cli("compare", "runs", "--output", "report").stderr
+
+
+def test_the_jobs_of_several_earlier_sweeps_are_not_mixed():
+    sweep = ["-m", *pools.pool("pool", [1, 0, 1]), "logger=none", "hydra.sweep.dir=out"]
+    cli(*sweep, "n=3,2,1")
+    cli(*sweep, "n=3,2", "selector=majority")
+    cli(*sweep, "n=3,2", "selector=map", expect=1)
+    assert "left no run" in cli("compare", "out", "--output", "report", expect=1).stderr

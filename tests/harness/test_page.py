@@ -326,7 +326,7 @@ def test_runs_on_different_examples_show_the_same_one(games, phone):
 def test_a_cut_examples_file_is_refused_by_name(games):
     examples = Path(shutil.copytree(games / "mbr", "cut"), "examples.jsonl")
     examples.write_text("".join(examples.read_text().splitlines(keepends=True)[:5]))
-    with pytest.raises(InputError, match=r"examples\.jsonl has fewer lines"):
+    with pytest.raises(InputError, match=r"examples\.jsonl has 5 lines"):
         compare([harness.Run("cut")])
 
 

@@ -61,9 +61,10 @@ def test_only_what_is_comparable_is_compared(replay):
     part = harness.run([*replay, "limit=10"], output="a")
     harness.run(replay, output="b")
     harness.run([*replay, "scorer.drop_empty=true"], output="c")
-    printed, (together, apart) = compared("a", "b", "c")
+    printed, (together, apart) = compared("b", "a", "c")
     assert (together["examples"], apart["examples"]) == (10, 40) and "Cut to the 10 examples" in printed
-    assert together["runs"][1]["scores"]["table/cell/em/f1"]["mean"] == part.scores["table/cell/em/f1"]
+    assert together["runs"][0]["scores"]["table/cell/em/f1"]["mean"] == part.scores["table/cell/em/f1"]
+    assert "the largest has 40" in compared("a", "b")[0]
 
 
 def test_an_incomplete_run_is_marked_and_never_best(provider):

@@ -66,3 +66,36 @@ def test_tune_picks_on_validation_and_runs_only_the_winner_and_its_baseline_on_t
     reported = by_label(written("out/test")["runs"])
     assert list(reported) == ["selector=first n=1", "selector=mbr n=3"]
     assert reported["selector=mbr n=3"]["mean"] == Run("out/test/2").scores[CELLS] == 0
+
+
+def sweep(*overrides, expect=0):
+    return cli(
+        "-m", *pool("pool", [0.6] * 4), "logger=none", "hydra.sweep.dir=out", *overrides, expect=expect
+    )
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["selector=mbr,consensus", "hydra.sweep.subdir=n${n}"], "jobs 0 and 1 would both be written"),
+        (["n=4,2", "hydra.sweep.dir=out/n${n}"], "must be the same for all jobs"),
+        (["generator.path=out/1/samples.jsonl,pool"], "would write over generator.path=out/1"),
+    ],
+)
+def test_no_job_may_write_over_what_another_writes_or_reads(overrides, message):
+    sweep("n=4,3")
+    before = {path: path.is_file() and path.read_bytes() for path in Path("out").rglob("*")}
+    assert message in sweep(*overrides, expect=1).stderr
+    assert before == {path: path.is_file() and path.read_bytes() for path in Path("out").rglob("*")}
+
+
+def test_hydras_own_values_work_in_folders_and_settings():
+    sweep("n=2,4", "hydra.sweep.subdir=${hydra.job.num}_n${n}", "store='${hydra:runtime.cwd}/kept'")
+    assert Run("out/0_n2").summary.n == 2
+    assert Run("out/1_n4").summary.settings["store"] == f"{Path.cwd()}/kept"
+
+
+def test_tables_of_one_dataset_say_what_parts_them_and_a_limit_makes_no_second_run():
+    printed = sweep("scorer.align=chrf,name", "limit=10,20", "n=4,2").stdout
+    assert "e2e test, scorer.align=name, 10 examples" in printed
+    assert [run["label"] for run in written("out")["runs"]] == ["n=4", "n=2"]

@@ -17,7 +17,7 @@ from harness.views.comparison.entrants import (
     graded_alike,
     over_seeds,
 )
-from harness.views.comparison.labels import give_labels, has_uneven_pools
+from harness.views.comparison.labels import give_labels, has_uneven_pools, labels_of_groups
 from harness.views.comparison.sources import find_sources
 from metrics.errors import require
 from metrics.statistics import ALPHA, by_component, direction, headline, with_table_means
@@ -37,6 +37,8 @@ class Comparison:
     """The rows that the user named as the baseline."""
     seed: int
     notes: list[str]
+    apart: str = ""
+    """The settings that tell it from others on the same dataset."""
     keys: list[str] = field(init=False)
     headline: str = field(init=False)
 
@@ -77,7 +79,8 @@ class Comparison:
     def title(self) -> str:
         settings = self.rows[0].settings
         split = "" if settings["dataset"] == "files" else f" {settings.get('dataset.split', '')}".rstrip()
-        return f"{settings['dataset']}{split}, {self.examples:,} example{'' if self.examples == 1 else 's'}"
+        size = f"{self.examples:,} example{'' if self.examples == 1 else 's'}"
+        return ", ".join(filter(None, [f"{settings['dataset']}{split}", self.apart, size]))
 
     @property
     def main_keys(self) -> list[str]:
@@ -174,7 +177,7 @@ class Comparison:
             f"{row.label} has no baseline with the same seeds; each seed's test is in the CSV."
             for row in untested
         ]
-        return Comparison(rows, references, chosen, self.seed, self.notes + notes).tested()
+        return Comparison(rows, references, chosen, self.seed, self.notes + notes, self.apart).tested()
 
     @cached_property
     def sources(self) -> "Comparison | None":
@@ -195,7 +198,7 @@ class Comparison:
                 copy.baseline = baselines.plainest(copies)
             rows += copies
         give_labels(rows, [])
-        return Comparison(rows, [], [], self.seed, []).tested()
+        return Comparison(rows, [], [], self.seed, [], self.apart).tested()
 
 
 def _method(row: Entrant) -> str:
@@ -227,7 +230,17 @@ def comparisons(
         comparison.notes.append(APART)
         if (summary := comparison.rows[0].run.summary).scoring_usage:  # nothing else names the judge
             comparison.notes.append(f"This one is scored with {summary.scorer}.")
+    _tell_apart(found)
     return found
+
+
+def _tell_apart(found: Sequence[Comparison]) -> None:
+    by_title: dict[str, list[Comparison]] = {}
+    for comparison in found:
+        by_title.setdefault(comparison.title, []).append(comparison)
+    for namesakes in by_title.values():
+        for comparison, label in zip(namesakes, labels_of_groups([c.rows for c in namesakes]), strict=True):
+            comparison.apart = label
 
 
 def _compare(members: list[Scores], shared: set[str], baseline: str | None, seed: int) -> Comparison:
@@ -252,7 +265,7 @@ def _notes(rows: list[Entrant], shared: int) -> list[str]:
         )
     if any(has_uneven_pools(row) and not row.settings["adaptive"] for row in rows):
         notes.append("n is the most that an example had; many had fewer samples.")
-    if (most := max(row.run.summary.examples for row in rows)) > shared:
+    if (most := max(run.summary.examples for row in rows for run in (row.run, *row.same))) > shared:
         notes.append(f"Cut to the {shared:,} examples that all these runs have; the largest has {most:,}.")
     if ungraded := [f"{n:,} in {row.label}" for row in rows if (n := row.run.summary.counts.get("ungraded"))]:
         notes.append(

@@ -170,8 +170,10 @@ def _scored(columns: dict[str, Array]) -> int:
 def distinct(entrants: Sequence[Entrant]) -> list[Entrant]:
     """Each result once. Two runs with just the same settings both stay: someone meant to compare them."""
     kept: list[Entrant] = []
+    # A limit is nothing once runs are cut to the examples that they share.
+    identities = {entrant: (entrant.name, entrant.settings | {"limit": None}) for entrant in entrants}
     for entrant in entrants:
-        alike = (other for other in kept if (other.name, other.settings) == (entrant.name, entrant.settings))
+        alike = (other for other in kept if identities[other] == identities[entrant])
         twin = next((other for other in alike if entrant.kind != "run" or _repeats(entrant, other)), None)
         if twin is None:
             kept.append(entrant)

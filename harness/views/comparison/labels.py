@@ -69,6 +69,19 @@ def labels(runs: Sequence[Settings]) -> list[str]:
     ]
 
 
+def labels_of_groups(groups: Sequence[Sequence[Entrant]]) -> list[str]:
+    """By the settings that each group's runs share, where those of another differ."""
+    shared = [
+        {
+            key: value
+            for key, value in first.settings.items()
+            if all(r.settings.get(key) == value for r in others)
+        }
+        for first, *others in groups
+    ]
+    return [" ".join(_terms(own)) for own in differences(shared)]
+
+
 def _terms(settings: Settings) -> list[str]:
     shown = {key: show(value) for key, value in settings.items()}
     return [f"{key}={value if len(value) <= 80 else '…' + value[-79:]}" for key, value in shown.items()]

@@ -55,10 +55,6 @@ class Archive:
     def ids(self) -> list[str]:
         first = self._rows[0]
         ids = [str(example.id) for example in first.run.records(EXAMPLES, _Identity)]
-        require(
-            len(ids) > max(first.positions, default=-1),
-            f"{first.run.folder / EXAMPLES} has fewer lines than {PREDICTIONS}",
-        )
         return [ids[position] for position in first.positions]
 
     def packs(self) -> Iterator[tuple[bytes, bytes]]:
