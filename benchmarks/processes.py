@@ -10,6 +10,8 @@ from benchmarks.selection import EXAMPLES, per_pair_seconds
 from benchmarks.timing import harness, python, report, timed
 from strategies.selectors.candidates import Candidates
 
+SWEEPS = 5  # the slowest job of a single one varies by a half
+
 
 def _job_seconds(folder, jobs):
     """From the start of the process, or the end of the job before, to the end of each job."""
@@ -41,10 +43,15 @@ def whole():
             f"{seconds:.1f} s",
         )
         for swept in ("utility.beta=1,0.25,0.5,2", "n=32,16,8,4"):
-            harness(folder / swept[0], "-m", *data, swept)
-            first, *further = _job_seconds(folder / swept[0], 4)
-            detail = f"{first:.1f} s, then {', '.join(f'{seconds:.1f}' for seconds in further)}"
-            report(f"A further job of `{swept}`", f"{max(further) / first:.2f} of the first", "≤ 1/3", detail)
+            sweeps = []
+            for number in range(SWEEPS):
+                harness(place := folder / f"{swept[0]}{number}", "-m", *data, swept)
+                first, *further = _job_seconds(place, 4)
+                sweeps.append((max(further) / first, first, further))
+            shares = ", ".join(f"{share:.2f}" for share, _, _ in sweeps)
+            share, first, further = sorted(sweeps)[SWEEPS // 2]
+            detail = f"{first:.1f} s, then {', '.join(f'{s:.1f}' for s in further)}; the median of {shares}"
+            report(f"A further job of `{swept}`", f"{share:.2f} of the first", "≤ 1/3", detail)
 
 
 def draws():
