@@ -6,6 +6,8 @@ cost several times as much. assets/scripts/archive.js reads the packs.
 
 import base64
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import deflate
@@ -18,6 +20,7 @@ from metrics.errors import require
 PACK_BYTES = 1_000_000
 """Of lines, on average. Showing an example unpacks about this much."""
 MOST_A_PACK = 256
+_AT_ONCE = 4  # packs
 _QUICK, _THOROUGH = 1, 6  # only a thorough search finds how much one run's line has of the next one's
 
 
@@ -59,16 +62,21 @@ class Archive:
 
     def packs(self) -> Iterator[tuple[bytes, bytes]]:
         """For each stretch of examples: those examples, and all runs' predictions for them."""
+        effort, contents = _THOROUGH if len(self._rows) > 1 else _QUICK, self._contents()
+        with ThreadPoolExecutor() as threads:
+            while some := list(islice(contents, _AT_ONCE)):
+                yield from threads.map(lambda both: (pack(both[0]), pack(both[1], effort)), some)
+
+    def _contents(self) -> Iterator[tuple[bytes, bytes]]:
         first = self._rows[0]
         examples = _Lines(first.run.folder / EXAMPLES)
         predictions = [_Lines(row.run.folder / PREDICTIONS) for row in self._rows]
-        effort = _THOROUGH if len(self._rows) > 1 else _QUICK
         for start in range(0, len(first.positions), self.per_pack):
             part = slice(start, start + self.per_pack)
             by_run = [
                 lines.at(row.positions[part]) for row, lines in zip(self._rows, predictions, strict=True)
             ]
-            yield pack(b"".join(examples.at(first.positions[part]))), pack(_without_repeats(by_run), effort)
+            yield b"".join(examples.at(first.positions[part])), _without_repeats(by_run)
 
 
 def pack(content: bytes, effort: int = _QUICK) -> bytes:
