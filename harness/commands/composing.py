@@ -8,7 +8,7 @@ from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-_MOST_KEPT = 256  # each takes about 0.3 MB
+_MOST_KEPT = 256  # each takes about 0.2 MB
 
 
 class Composer(ConfigLoaderImpl):
