@@ -42,7 +42,10 @@ class Consensus:
         else:
             chosen = self._maximize(ballot, leaders, kept)
         lines = {seat.line for seat in chosen}  # a row comes whole or not at all
-        chosen |= {s for s in due if s.line in lines and (pool.has_schema or (s.column and s.line.votes > 1))}
+        for seat in due:
+            is_agreed_row = bool(seat.column) and seat.line.votes > 1
+            if seat.line in lines and (pool.has_schema or is_agreed_row):
+                chosen.add(seat)
         return build(ballot, {seat: leaders[seat] for seat in chosen}, standing)
 
     def _row_by_row(self, ballot: Ballot, leaders: dict[Seat, Option], standing: set[Line]) -> Selection:

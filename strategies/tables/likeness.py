@@ -152,10 +152,15 @@ def _start_otherwise(one: Draft, other: Draft) -> bool:
 
     Where one has a line of the text, that decides.
     """
-    mine, theirs, text = one.written[0][1][1], other.written[0][1][1], one.text
-    if not (mine and theirs) or mine[0][1] != theirs[0][1] or (text.has_lines and (one.place or other.place)):
+    text = one.text
+    if text.has_lines and (one.place or other.place):
         return False
-    first, rival = mine[0][2], theirs[0][2]
+    (_, mine), (_, theirs) = one.written[0][1], other.written[0][1]
+    if not (mine and theirs):
+        return False
+    (_, column, first), (_, their_column, rival) = mine[0], theirs[0]
+    if column != their_column:
+        return False
     if is_number(first) or spelt_alike(first, rival) or name_of(first).nests_with(name_of(rival)):
         return False
     return text.states(first) and text.states(rival)

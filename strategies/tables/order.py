@@ -23,20 +23,10 @@ def agreed_order(sequences: Iterable[Iterable[T]]) -> list[T]:
 
     def rank(sequence: tuple[T, ...]) -> tuple[int, int, int]:
         has = set(sequence).__contains__
-        against = sum(
-            count
-            for other, count in heard
-            if other is not sequence and not _is_within(filter(has, other), sequence)
-        )
+        against = sum(count for other, count in heard if not all_follow(sequence, [filter(has, other)]))
         return against if 2 * against >= everyone else 0, -len(sequence), -counts[sequence]
 
     return _woven(sorted(counts, key=rank) if len(counts) > 1 else counts)
-
-
-def _is_within(part: Iterable[T], whole: Iterable[T]) -> bool:
-    """In the same order."""
-    rest = iter(whole)
-    return all(item in rest for item in part)
 
 
 def _woven(sequences: Iterable[Sequence[T]]) -> list[T]:
@@ -52,7 +42,7 @@ def _woven(sequences: Iterable[Sequence[T]]) -> list[T]:
     return order
 
 
-def all_follow(order: Sequence[T], sequences: Iterable[Sequence[T]]) -> bool:
+def all_follow(order: Sequence[T], sequences: Iterable[Iterable[T]]) -> bool:
     rank = {item: position for position, item in enumerate(order)}
     return all(rank[one] < rank[other] for sequence in sequences for one, other in pairwise(sequence))
 

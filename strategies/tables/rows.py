@@ -33,7 +33,8 @@ class Rows:
     def matrix(cls, lines: Sequence[Sequence[str]], name: str = "") -> "Rows":
         if not lines or not lines[0]:
             return cls(name)
-        rows, (corner, *header) = cls(name, *columns_and_rows(lines), "matrix", lines[0][0]), lines[0]
+        corner, *header = lines[0]
+        rows = cls(name, *columns_and_rows(lines), "matrix", corner)
         if len(set(header)) < len(header):
             rows.columns_apart = cls.matrix([[corner, *_numbered(header)], *lines[1:]], name)
         return rows
